@@ -4,6 +4,10 @@ uvec3 quantize(vec3 linear) {
     return uvec3(clamp(linear, 0.0, 1.0) * float(VXL_LINEAR_ONE) + 0.5);
 }
 
+uvec3 with_emission(uvec3 colour, uvec3 emission) {
+    return min(colour + emission, VXL_LINEAR_ONE);
+}
+
 // A filled voxel's alpha is never 0.
 uint voxel_colour(uvec3 quantized, float alpha) {
     vec3 linear = vec3(quantized) / float(VXL_LINEAR_ONE);

@@ -45,6 +45,12 @@ struct Cube {
     uvec4 before;         // in its level: filled children, filled octants, shared cells, and cubes
 };
 
+// A fragment's weight in a cell with layers: its rank, whether its normal is to be reversed, and the bits of the area
+// that it counts as, without the float's sign and last two bits.
+uint weight_word(uint rank, bool is_reversed, float area) {
+    return rank << 30 | uint(is_reversed) << 29 | floatBitsToUint(area) >> 2;
+}
+
 uvec2 pack_address(uvec3 brick, uint level, uint triangle) {
     return uvec2(brick.x | brick.y << VXL_ADDRESS_BITS | level << 2u * VXL_ADDRESS_BITS,
                  brick.z | triangle << VXL_ADDRESS_BITS);

@@ -85,3 +85,12 @@ double root_of(double a) {
     }
     return root;
 }
+
+// False, and no change, if the vector's length is 0 or not finite.
+bool normalise(inout dvec3 vector) {
+    double scale = divided(1.0lf, root_of(dot_of(vector, vector)));
+    bool has_length = is_finite(scale) && scale != 0.0lf;
+    precise dvec3 scaled = vector * scale;
+    vector = has_length ? scaled : vector;
+    return has_length;
+}

@@ -1,7 +1,7 @@
 // Reads the faces of a resident scene, and places them in cell space, as voxelize/triangle_cursor.c does on the host.
 // Needs common.glsl and doubles.glsl.
 
-// A mesh's use of a texture. This and the next two structs are those of gl/resident.c.
+// A mesh's use of a texture. This and the next three structs are those of gl/resident.c.
 struct Map {
     uint uv_offset;
     uint width, height; // 0 if there is no texture
@@ -10,12 +10,19 @@ struct Map {
     uint first_texel[16];
 };
 
+// A factor of metallic, roughness or emission, as in a vxl_channel_shading.
+struct Factor {
+    uint parts[3];
+    float gain;
+};
+
 struct Mesh {
-    uint first_float, stride, colour_offset;
+    uint first_float, stride, colour_offset, normal_offset;
     uint has_vertex_alpha, needs_alpha_test;
     float cutoff;
     float colour[4];
-    Map maps[2]; // the colour's, and the mask
+    Factor factors[3];
+    Map maps[5]; // the colour's, the mask, and those of the three factors
 };
 
 // Consecutive faces of one instance. All the spans' faces are numbered in a row.
@@ -39,7 +46,7 @@ uint span_count = OWN_VALUE(30);
 uint first_number = OWN_VALUE(31); // of the batch's faces
 
 struct Face {
-    uint mesh, id;
+    uint instance, mesh, id;
     uvec3 vertices; // where each corner's floats start
     dmat3 corners;
     dvec3 normal;   // outward
@@ -80,6 +87,7 @@ Face load_face(uint number) {
     Span span = span_holding(number);
     uint at = 3u * (span.first_face + number - span.first_number);
     Face face;
+    face.instance = span.instance;
     face.mesh = span.mesh;
     face.id = span.id;
     face.vertices = meshes[span.mesh].first_float +

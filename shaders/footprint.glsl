@@ -44,10 +44,10 @@ Footprint footprint_of(Face face, Subtriangle sub, uint map) {
     precise double spread = root_of((uu - mean) * (uu - mean) + uv * uv);
     precise double largest = mean + spread, smallest = mean - spread;
     precise dvec2 axis = uu >= vv ? dvec2(largest - vv, uv) : dvec2(uv, largest - uu);
-    precise double size = greatest(root_of(axis.x * axis.x + axis.y * axis.y), 1e-300lf);
+    precise double size = root_of(axis.x * axis.x + axis.y * axis.y);
     cell.major = root_of(largest);
     cell.minor = root_of(greatest(smallest, 0.0lf));
-    cell.direction = dvec2(divided(axis.x, size), divided(axis.y, size));
+    cell.direction = size > 0.0lf ? dvec2(divided(axis.x, size), divided(axis.y, size)) : dvec2(1.0lf, 0.0lf);
     return cell;
 }
 

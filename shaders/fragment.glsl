@@ -105,6 +105,14 @@ vec3 corner_weights(TriangleFrame frame, vec2 place) {
     return vec3(1.0 - b - place.y, b, place.y);
 }
 
+// A fragment that lies to one side of a cell's middle is smaller, and so is its texture's footprint. But a narrow
+// triangle that runs along an axis is as long at the cell's side as in its middle. This is how much that offset counts.
+float sideways_share(TriangleFrame frame) {
+    vec3 direction = abs(frame.to_along) * frame.base;
+    float alignment = max(max(direction.x, max(direction.y, direction.z)) - VXL_DIAGONAL, 0.0) / (1.0 - VXL_DIAGONAL);
+    return 1.0 - max(1.0 - frame.height * frame.height, 0.0) * alignment;
+}
+
 Fragment estimate_fragment(TriangleFrame frame, vec3 cell) {
     vec3 low = max(cell, frame.low), high = min(cell + 1.0, frame.high);
     if (low == frame.low && high == frame.high)
@@ -116,6 +124,6 @@ Fragment estimate_fragment(TriangleFrame frame, vec3 cell) {
     vec2 place = along_and_up(frame, centre);
     vec3 middle = cell + 0.5 - frame.a;
     vec2 off_centre = (place - vec2(dot(middle, frame.to_along), dot(middle, frame.to_up))) *
-                      vec2(frame.base, frame.height);
+                      vec2(frame.base, frame.height * sideways_share(frame));
     return Fragment(area, corner_weights(frame, place), max(1.0 - 2.0 * length(off_centre), 0.01));
 }

@@ -19,8 +19,10 @@ bool mark_cells(uint brick, uint word, uint cells) {
     if (cells == 0u)
         return false;
     uint before = atomicOr(bricks[brick].filled[word], cells);
-    if (finds_shared_cells && (before & cells) != 0u)
-        atomicOr(bricks[brick].shared_cells[word], before & cells);
+    // For the dominant colour, a cell of one triangle has a vote too, so it counts as shared.
+    uint shared_cells = colour_mode == VXL_MODE_DOMINANT ? cells : before & cells;
+    if (finds_shared_cells && shared_cells != 0u)
+        atomicOr(bricks[brick].shared_cells[word], shared_cells);
     return before == 0u;
 }
 

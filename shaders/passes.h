@@ -19,6 +19,7 @@
 /* The texture units of the two buffer textures. Unit 0 has the scene's texels. */
 #define VXL_TRIANGLES_TEXTURE 1
 #define VXL_OVERLAPS_TEXTURE 2
+#define VXL_VISIBILITY_TEXTURE 2 /* no pass reads both */
 
 /* The uniforms that every pass gets:
  *
@@ -28,13 +29,18 @@
  * region_levels       The region's side is 2 to this power.
  * dense_level         The lowest level of the 64-tree that is stored densely.
  * first_x to last_z   The region's first and last cells.
- * *_start             Where the sections of a batch's triangles start, or 0. See triangles.glsl. */
+ * *_start             Where the sections of a batch's triangles start, or 0. See triangles.glsl.
+ * weights_start       Where the second section of a batch's `cube_indices` starts, or 0. See layers.glsl.
+ * colour_mode, varying_channels, sampled_channels    As in vxl_placement.
+ * has_visibility      Whether the placement has one. */
 // clang-format off
 #define VXL_EACH_SHARED_VALUE(X) X(0, dispatch_number) X(1, pass_list) X(2, element_count) X(3, batch_lists) \
     X(4, region_levels) X(5, dense_level) X(6, first_x) X(7, first_y) X(8, first_z) X(9, last_x) X(10, last_y) \
-    X(11, last_z) X(12, shadings_start) X(13, alpha_tests_start) X(14, ids_start)
+    X(11, last_z) X(12, shadings_start) X(13, alpha_tests_start) X(14, ids_start) X(15, planes_start) \
+    X(16, channels_start) X(17, weights_start) X(18, colour_mode) X(19, varying_channels) \
+    X(20, sampled_channels) X(21, has_visibility)
 // clang-format on
-#define VXL_SHARED_VALUES 15
+#define VXL_SHARED_VALUES 22
 #define VXL_OWN_VALUES 32
 
 /* A list is an array whose length only the GPU knows. Its count goes on past its capacity, so that the host
@@ -49,7 +55,9 @@ struct vxl_gl_list {
 #define VXL_VOXELS_LIST 8U
 #define VXL_SHARED_CELLS_LIST 9U
 #define VXL_BLOCKS_LIST 10U
-#define VXL_REGION_LISTS 11U
+#define VXL_LAYERED_CELLS_LIST 11U
+#define VXL_WEIGHTS_LIST 12U /* of the fragments of items that have any such cell */
+#define VXL_REGION_LISTS 13U
 /* Then each batch has these. */
 #define VXL_TRIANGLES_LIST 0U
 #define VXL_CLIPPED_LIST 1U /* the faces that pass the guard band */
@@ -75,6 +83,7 @@ typedef struct vxl_gl_totals vxl_gl_totals;
 struct vxl_gl_totals {
     VXL_WORD overflow;  /* not 0 once any list's count has passed its capacity */
     VXL_WORD signature; /* VXL_SIGNATURE once the passes have run */
+    VXL_WORD is_ranked; /* not 0 if no list had overflowed by the time that the voxels got their indices */
     /* Bit `axis` is set if the model goes on below the grid's border, and bit 3 + `axis` if above. */
     VXL_WORD cut_borders;
     vxl_gl_level levels[VXL_TREE64_LEVELS];
@@ -86,6 +95,12 @@ struct vxl_gl_totals {
 #define VXL_SHAPE_UNITS 3U
 #define VXL_SHADING_UNITS 4U
 #define VXL_ALPHA_TEST_UNITS 5U
+#define VXL_CHANNEL_UNITS 5U
 #define VXL_OVERLAP_UNITS 5U
+
+/* The layout of a visibility, in the same units. */
+#define VXL_FIRST_VIEW_UNIT 3U
+#define VXL_VIEW_UNITS 6U
+#define VXL_FIRST_PIXEL_UNIT (VXL_FIRST_VIEW_UNIT + VXL_VIEWS * VXL_VIEW_UNITS)
 
 #endif

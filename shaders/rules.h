@@ -38,6 +38,8 @@
 
 /* A triangle of less than this height, in cells, is weighted as a line. */
 #define VXL_THIN_HEIGHT 0.25F
+/* A unit vector whose largest part is at most this runs along no axis. */
+#define VXL_DIAGONAL 0.7F
 
 /* vxl_triangle_shading.sampling: wrap u | wrap v << 2 | taps << 4. No taps means no texture. */
 #define VXL_SAMPLING_WRAP_BITS 2U

@@ -40,6 +40,7 @@ void main() {
     if (level == 0u) {
         append(VXL_SHARED_CELLS_LIST, sum.z);
         append(VXL_BLOCKS_LIST, place_blocks());
+        totals.is_ranked = uint(!has_overflowed());
         totals.signature = VXL_SIGNATURE;
     }
 }

@@ -15,6 +15,9 @@
 #include "footprint.glsl"
 #include "set_up_textures.glsl"
 #endif
+#ifdef CHANNELS
+#include "set_up_channels.glsl"
+#endif
 
 layout(std430, binding = 6) buffer Clipped { uint clipped[]; }; // numbers of faces in the batch
 
@@ -33,7 +36,7 @@ vec3 store_appearance(uint triangle, Face face, Subtriangle sub) {
     Shading shading = untextured_shading(face, sub);
 #ifdef TEXTURED
     Footprint cell = footprint_of(face, sub, 0u);
-    floats_of_shape.yz = add_texture(cell, shading);
+    floats_of_shape.yz = add_texture(cell, 0u, shading);
 #endif
 #ifdef HAS_ALPHA
     if (alpha_tests_start != 0u)
@@ -41,7 +44,10 @@ vec3 store_appearance(uint triangle, Face face, Subtriangle sub) {
 #endif
     if (shadings_start == 0u)
         return vec3(0.0);
-    store_shading(triangle, shading);
+    store_shading_at(shadings_start + VXL_SHADING_UNITS * triangle, shading);
+#ifdef CHANNELS
+    store_channels(triangle, face, sub);
+#endif
     return floats_of_shape;
 }
 #endif
@@ -55,7 +61,12 @@ FixedTriangle set_up(uint triangle, Face face, Subtriangle sub, out vec3 floats_
 #endif
     if (ids_start != 0u)
         triangle_units[ids_start + triangle].x = face.id;
-    return snap(sub, face.normal);
+    FixedTriangle t = snap(sub, face.normal);
+#ifdef COLOURED
+    if (planes_start != 0u)
+        triangle_units[planes_start + triangle] = floatBitsToUint(plane_of(face, sub, t.a));
+#endif
+    return t;
 }
 
 #ifndef CLIPS

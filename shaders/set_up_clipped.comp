@@ -3,6 +3,7 @@
 #define COLOURED
 #define TEXTURED
 #define HAS_ALPHA
+#define CHANNELS
 #define CLIPS
 #include "set_up.glsl"
 

@@ -23,18 +23,35 @@ bool is_cut_away(Face face) {
     return most == 0.0lf || most < double(meshes[face.mesh].cutoff);
 }
 
-uvec3 quantized_colours(Face face, Subtriangle sub, uint component, double steps) {
-    dvec3 at = at_subtriangle(corner_colours(face, component), sub);
-    precise dvec3 rounded = 0.5lf + steps * dvec3(clamped(at.x, 0.0lf, 1.0lf), clamped(at.y, 0.0lf, 1.0lf),
-                                                  clamped(at.z, 0.0lf, 1.0lf));
+uvec3 in_steps(dvec3 shares, double steps) {
+    precise dvec3 rounded = 0.5lf + steps * dvec3(clamped(shares.x, 0.0lf, 1.0lf), clamped(shares.y, 0.0lf, 1.0lf),
+                                                  clamped(shares.z, 0.0lf, 1.0lf));
     return uvec3(rounded);
+}
+
+uvec3 quantized_colours(Face face, Subtriangle sub, uint component, double steps) {
+    return in_steps(at_subtriangle(corner_colours(face, component), sub), steps);
+}
+
+// Each argument is by corner.
+void set_corner_colours(uvec3 r, uvec3 g, uvec3 b, inout Shading shading) {
+    shading.colours = uvec4(r.x | g.x << 16, b.x | r.y << 16, g.y | b.y << 16, r.z | g.z << 16);
+    shading.blue_of_c = b.z;
 }
 
 // Shading data without a texture.
 Shading untextured_shading(Face face, Subtriangle sub) {
-    uvec3 r = quantized_colours(face, sub, 0u, 65535.0lf), g = quantized_colours(face, sub, 1u, 65535.0lf);
-    uvec3 b = quantized_colours(face, sub, 2u, 65535.0lf);
+    Shading shading = NO_SHADING;
+    set_corner_colours(quantized_colours(face, sub, 0u, 65535.0lf), quantized_colours(face, sub, 1u, 65535.0lf),
+                       quantized_colours(face, sub, 2u, 65535.0lf), shading);
     uvec3 clear = meshes[face.mesh].cutoff > 0.0 ? uvec3(0u) : 255u - quantized_colours(face, sub, 3u, 255.0lf);
-    return Shading(uvec4(r.x | g.x << 16, b.x | r.y << 16, g.y | b.y << 16, r.z | g.z << 16), b.z, 0u, 0u,
-                   clear.x << 8 | clear.y << 16 | clear.z << 24, vec2[](vec2(0.0), vec2(0.0), vec2(0.0)), vec2(0.0));
+    shading.sampling = clear.x << 8 | clear.y << 16 | clear.z << 24;
+    return shading;
+}
+
+// vxl_triangle_plane, for a triangle whose first corner was snapped to `a`.
+vec4 plane_of(Face face, Subtriangle sub, ivec3 a) {
+    dvec3 normal = face.normal;
+    precise dvec3 snapping = sub.corners[0] - dvec3(a) * (1.0lf / double(VXL_FIXED_ONE));
+    return normalise(normal) ? vec4(normal, dot_of(normal, snapping)) : vec4(0.0);
 }

@@ -1,10 +1,13 @@
 // A triangle's texture and alpha test, as in voxelize/shading.c. Needs footprint.glsl.
 
-// Adds the colour's texture, if there is one, and returns the sharpness of its taps.
-vec2 add_texture(Footprint cell, inout Shading shading) {
+// Adds the texture of the colour or another channel, if there is one, and returns the sharpness of its taps.
+vec2 add_texture(Footprint cell, uint channel, inout Shading shading) {
     if (cell.size.x == 0u)
         return vec2(0.0);
-    Filter chosen = meshes[cell.mesh].needs_alpha_test != 0u ? alpha_test_filter(cell) : colour_filter(cell);
+    bool is_alpha_tested = channel == 0u && meshes[cell.mesh].needs_alpha_test != 0u;
+    Filter chosen = is_alpha_tested ? alpha_test_filter(cell) : colour_filter(cell);
+    if (colour_mode == VXL_MODE_DOMINANT && (varying_channels >> channel & 1u) == 0u)
+        chosen = Filter(0u, uint(!is_alpha_tested), vec2(0.0), vec2(!is_alpha_tested));
     Layer layer = layer_of(cell, chosen.level);
     shading.uvs = layer.uvs;
     shading.first_texel = layer.first_texel;

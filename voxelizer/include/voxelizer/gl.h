@@ -1,5 +1,6 @@
 /* For engines: voxelize in your own OpenGL 4.5 context and keep the result on the GPU. The result has
- * colours only: the ids of meshes are ignored here, so use vxl_voxelize() for those.
+ * colours, and the channels that the shape asks for. The ids of meshes are ignored here, so use
+ * vxl_voxelize() for those.
  *
  * vxl_gl_voxelize() does one job and waits for it. To voxelize every frame, make the scene resident with
  * vxl_gl_scene_create(). Then, in each frame, change it and call vxl_gl_submit(), and vxl_gl_poll() if the
@@ -49,9 +50,13 @@ typedef struct vxl_gl_voxels_info {
     uint64_t voxels;
     uint64_t octree_bytes;
     uint32_t octree_levels;
-    uint32_t reserved;
+    /* A record for each voxel, in the list's order, or 0 if the latest submission asked for no channel:
+     *     struct Channels { uint normal; uint metallic; uint roughness; uint emission; };
+     * The values are those of <voxelizer/volume.h>, so the normal is unpackSnorm4x8(normal).xyz. One that was
+     * not asked for is 0. */
+    uint32_t channel_buffer;
     uint32_t octree_buffer; /* the nodes, as in a .svo */
-    /* Says what the other two buffers hold, for shaders that use a result before the host knows its counts:
+    /* Says what the other buffers hold, for shaders that use a result before the host knows its counts:
      *     struct Header { uint voxels; uint octree_words; uint octree_levels; uint submission; };
      * Submissions count from 1. A vxl_gl_submit() that fails has a number too, unless its arguments were
      * wrong. */
@@ -63,8 +68,8 @@ typedef enum vxl_gl_voxels_flags {
     VXL_GL_WITHOUT_OCTREE = 2 /* `octree_buffer` stays 0 */
 } vxl_gl_voxels_flags;
 
-/* New positions for a mesh's vertices: three floats each, in the space of vxl_scene_get_mesh()'s positions.
- * Set either `data` or `buffer`. */
+/* New positions or normals for a mesh's vertices: three floats each, in the space of vxl_scene_get_mesh()'s
+ * positions. Set either `data` or `buffer`. */
 typedef struct vxl_gl_positions {
     uint32_t struct_size;
     uint32_t first_vertex;
@@ -107,6 +112,10 @@ VXL_API vxl_status vxl_gl_scene_set_transforms(vxl_context *context, vxl_gl *gl,
  * ignored. */
 VXL_API vxl_status vxl_gl_scene_set_positions(vxl_context *context, vxl_gl *gl, vxl_gl_scene *resident,
                                               uint64_t mesh, const vxl_gl_positions *positions);
+/* Replaces the normals of a mesh that has them. Moving its vertices does not. A mesh without normals always
+ * uses those of its faces as they are then. */
+VXL_API vxl_status vxl_gl_scene_set_normals(vxl_context *context, vxl_gl *gl, vxl_gl_scene *resident,
+                                            uint64_t mesh, const vxl_gl_positions *normals);
 
 /* Queues the work of voxelizing the scene, as it is now, into `voxels`, and returns. GL commands that you
  * issue next see the new result. It replaces any earlier submission to the same voxels.
@@ -115,7 +124,12 @@ VXL_API vxl_status vxl_gl_scene_set_positions(vxl_context *context, vxl_gl *gl, 
  * their header says so. vxl_gl_poll() or vxl_gl_wait() then grows the buffers and queues the work again, and
  * a later submission gets the larger buffers too. If a buffer would exceed the limit above, whichever of the
  * three calls finds that out returns VXL_ERROR_LIMIT. So this call may return it for an earlier submission,
- * and then queues the new one all the same. `shape` is as for vxl_gl_voxelize(). */
+ * and then queues the new one all the same. `shape` is as for vxl_gl_voxelize().
+ *
+ * Unlike that call, this one does not test what can be seen from outside the model, which is done on the
+ * host. The nearest surface still hides what lies behind it in each cell, and then front faces count before
+ * back faces. So a decal hides its wall, but a cell that holds both the outer and the inner face of a wall
+ * blends the two, and normals follow the winding of the faces. */
 VXL_API vxl_status vxl_gl_submit(vxl_context *context, vxl_gl *gl, const vxl_gl_scene *resident,
                                  const vxl_grid *grid, const vxl_shape_options *shape, vxl_gl_voxels *voxels);
 /* Tells, without waiting, whether the voxels hold their latest submission and its counts are known. */

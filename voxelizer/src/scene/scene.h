@@ -66,6 +66,9 @@ vxl_mesh *vxl_scene_commit_mesh(vxl_scene *scene, vxl_mesh mesh);
 /* channels.c. Refuses channels, given as bit c for channel c, whose maps were left out when the scene was
  * loaded. Warns of those that an earlier version of the baked format did not store. */
 vxl_status vxl_scene_require_channels(vxl_context *context, const vxl_scene *scene, uint32_t channels);
+/* The same in two steps, for a caller that does not keep the scene. */
+uint32_t vxl_scene_lacks(const vxl_scene *scene);
+vxl_status vxl_check_lacks(vxl_context *context, uint32_t lacks, uint32_t channels);
 
 /* measure.c */
 /* Chooses the point around which coordinates within these bounds are best kept as floats. */

@@ -24,18 +24,19 @@ static vxl_appearances appearance_of(const vxl_scene *scene, const vxl_mesh *mes
     const vxl_appearance *own = &mesh->appearance;
     const bool colour_varies = has_map(&own->colour_map) || has_map(&own->mask) ||
                                mesh->offsets[VXL_SLOT_COLOUR] || own->colour[3] < 1 || own->cutoff > 0;
-    return (vxl_appearances){
-        VXL_WITH_NORMAL | (colour_varies ? VXL_WITH_COLOUR : 0U) |
-            (has_map(&own->metallic_map) ? VXL_WITH_METALLIC : 0U) |
-            (has_map(&own->roughness_map) ? VXL_WITH_ROUGHNESS : 0U) |
-            (has_map(&own->emission_map) ? VXL_WITH_EMISSION : 0U),
-        {[VXL_CHANNEL_COLOUR] = VXL_OPAQUE | srgb_of_sum(own->colour, black),
-         [VXL_CHANNEL_METALLIC] = byte_of(own->metallic),
-         [VXL_CHANNEL_ROUGHNESS] = byte_of(own->roughness),
-         [VXL_CHANNEL_EMISSION] = srgb_of_sum(own->emission, black)},
-        colour_varies || has_map(&own->emission_map) ? 0 : VXL_OPAQUE | srgb_of_sum(own->colour, own->emission),
-        vxl_has_alpha(scene, own),
-        vxl_needs_alpha_test(scene, own)};
+    return (vxl_appearances){VXL_WITH_NORMAL | (colour_varies ? VXL_WITH_COLOUR : 0U) |
+                                 (has_map(&own->metallic_map) ? VXL_WITH_METALLIC : 0U) |
+                                 (has_map(&own->roughness_map) ? VXL_WITH_ROUGHNESS : 0U) |
+                                 (has_map(&own->emission_map) ? VXL_WITH_EMISSION : 0U),
+                             {[VXL_CHANNEL_COLOUR] = VXL_OPAQUE | srgb_of_sum(own->colour, black),
+                              [VXL_CHANNEL_METALLIC] = byte_of(own->metallic),
+                              [VXL_CHANNEL_ROUGHNESS] = byte_of(own->roughness),
+                              [VXL_CHANNEL_EMISSION] = srgb_of_sum(own->emission, black)},
+                             colour_varies || has_map(&own->emission_map)
+                                 ? 0
+                                 : VXL_OPAQUE | srgb_of_sum(own->colour, own->emission),
+                             vxl_has_alpha(scene, own),
+                             vxl_needs_alpha_test(scene, own)};
 }
 
 static void include(vxl_appearances *all, const vxl_appearances *own) {
@@ -64,8 +65,8 @@ vxl_appearances vxl_inspect_appearances(const vxl_scene *scene, bool may_deform)
     return all;
 }
 
-void vxl_choose_channels(const vxl_appearances *appearances, const vxl_shape_options *shape, bool is_colourless,
-                         vxl_placement *placement) {
+void vxl_choose_channels(const vxl_appearances *appearances, const vxl_shape_options *shape,
+                         bool is_colourless, vxl_placement *placement) {
     placement->is_thin = shape->flags & VXL_SHAPE_THIN;
     placement->has_alpha = appearances->has_alpha;
     placement->has_alpha_tests = appearances->has_alpha_tests;

@@ -29,7 +29,7 @@ typedef struct vxl_surface_chunk {
     VXL_LIST(vxl_brick) bricks; /* in Morton order */
     vxl_bytes child_masks;
     vxl_value_list values[VXL_CHANNEL_COUNT]; /* by voxel, for each channel but the id */
-    VXL_LIST(vxl_voxel_ids) ids; /* by voxel */
+    VXL_LIST(vxl_voxel_ids) ids;              /* by voxel */
     vxl_run_list id_runs;
 } vxl_surface_chunk;
 

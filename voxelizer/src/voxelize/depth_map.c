@@ -33,10 +33,12 @@ static float greatest(float a, float b) {
     return a > b ? a : b;
 }
 
-static four_floats in_four_views(const float (*factors)[VXL_VIEWS], uint32_t first_view, const float point[3]) {
+static four_floats in_four_views(const float (*factors)[VXL_VIEWS], uint32_t first_view,
+                                 const float point[3]) {
     return *(const four_floats *)&factors[0][first_view] * point[0] +
            *(const four_floats *)&factors[1][first_view] * point[1] +
-           *(const four_floats *)&factors[2][first_view] * point[2] + *(const four_floats *)&factors[3][first_view];
+           *(const four_floats *)&factors[2][first_view] * point[2] +
+           *(const four_floats *)&factors[3][first_view];
 }
 
 /* A face covers no pixel if its corners lie between the same two rows or columns. Adding 1.5 * 2^23 rounds a
@@ -88,7 +90,8 @@ static float depth_at(const face_in_view *face, int32_t x, int32_t y) {
 
 static void write_run(const face_in_view *face, pixel_run run, uint32_t *row) {
     for (int32_t x = run.first; x <= run.last; x++) {
-        const uint32_t depth = (uint32_t)(int32_t)least(greatest(depth_at(face, x, run.y) + 0.5F, 0), VXL_FARTHEST);
+        const uint32_t depth =
+            (uint32_t)(int32_t)least(greatest(depth_at(face, x, run.y) + 0.5F, 0), VXL_FARTHEST);
         const uint32_t from_behind = (VXL_FARTHEST - depth) << 16;
         const uint32_t low = row[x] & 0xFFFF;
         const uint32_t high = row[x] - low;
@@ -99,8 +102,10 @@ static void write_run(const face_in_view *face, pixel_run run, uint32_t *row) {
 static void weights_at(const face_in_view *face, int32_t x, int32_t y, float weights[3]) {
     const float(*corners)[3] = face->corners;
     const float from_a[2] = {(float)x - corners[0][0], (float)y - corners[0][1]};
-    weights[1] = (from_a[0] * (corners[2][1] - corners[0][1]) - from_a[1] * (corners[2][0] - corners[0][0])) * face->per_area;
-    weights[2] = (from_a[1] * (corners[1][0] - corners[0][0]) - from_a[0] * (corners[1][1] - corners[0][1])) * face->per_area;
+    weights[1] = (from_a[0] * (corners[2][1] - corners[0][1]) - from_a[1] * (corners[2][0] - corners[0][0])) *
+                 face->per_area;
+    weights[2] = (from_a[1] * (corners[1][0] - corners[0][0]) - from_a[0] * (corners[1][1] - corners[0][1])) *
+                 face->per_area;
     weights[0] = 1 - weights[1] - weights[2];
 }
 
@@ -113,8 +118,8 @@ static uint32_t wrapped_texel(double coordinate, uint32_t wrap, uint32_t side) {
 }
 
 /* The alpha of a texture at a point of a face. It comes from a level that every scene has whole. */
-static double texture_alpha(const vxl_scene *scene, const vxl_cell_triangle *triangle, const vxl_sampler *sampler,
-                            vxl_slot slot, const double weights[3]) {
+static double texture_alpha(const vxl_scene *scene, const vxl_cell_triangle *triangle,
+                            const vxl_sampler *sampler, vxl_slot slot, const double weights[3]) {
     const vxl_alpha_mode mode = vxl_alpha_of(scene, sampler);
     if (mode == VXL_ALPHA_OPAQUE)
         return 1;
@@ -127,7 +132,8 @@ static double texture_alpha(const vxl_scene *scene, const vxl_cell_triangle *tri
         vxl_read_corners(scene, triangle, triangle->mesh->offsets[slot] + axis, own);
         at[axis] = wrapped_texel(vxl_dot(own, weights), sampler->wrap[axis], size[axis]);
     }
-    const double alpha = (scene->texels.at[texture->first_texel[level] + at[1] * size[0] + at[0]] >> 24) / 255.0;
+    const double alpha =
+        (scene->texels.at[texture->first_texel[level] + at[1] * size[0] + at[0]] >> 24) / 255.0;
     return mode == VXL_ALPHA_CUT_OUT ? alpha >= VXL_HIDING_SHARE : alpha;
 }
 
@@ -146,15 +152,17 @@ static bool hides_at(const vxl_scene *scene, const vxl_drawn_face *face, const f
 }
 
 /* Marks the coarse cells of a run's pixels. The face's back is away from the viewer if it looks at them. */
-static void mark_run(vxl_visibility *visibility, uint32_t view, const vxl_drawn_face *face, const face_in_view *in_view,
-                     pixel_run run) {
+static void mark_run(vxl_visibility *visibility, uint32_t view, const vxl_drawn_face *face,
+                     const face_in_view *in_view, pixel_run run) {
     const vxl_views *views = &visibility->views;
     const float per_cell = 1 / (float)(1U << visibility->coarse_levels);
     const float back = (in_view->per_area > 0) != face->is_mirrored ? -STEP_BEHIND : STEP_BEHIND;
     four_floats steps[3];
     four_floats start = {1, 1, 1}; /* so that truncating rounds down, just below the box too */
     for (int row = 0; row < 3; row++) {
-        steps[row] = (four_floats){views->from_view[row][0][view], views->from_view[row][1][view], views->from_view[row][2][view]} * per_cell;
+        steps[row] = (four_floats){views->from_view[row][0][view], views->from_view[row][1][view],
+                                   views->from_view[row][2][view]} *
+                     per_cell;
         start -= steps[row] * views->to_view[row][3][view];
         start[row] += back * views->directions[row][view];
     }
@@ -163,16 +171,18 @@ static void mark_run(vxl_visibility *visibility, uint32_t view, const vxl_drawn_
         const float depth = depth_at(in_view, x, run.y);
         if (depth < 0 || depth > VXL_FARTHEST)
             continue;
-        const four_ints cell = __builtin_convertvector(start + steps[0] * (float)x + steps[2] * depth, four_ints) - 1;
+        const four_ints cell =
+            __builtin_convertvector(start + steps[0] * (float)x + steps[2] * depth, four_ints) - 1;
         const uint32_t bit = vxl_bit_of_coarse_cell(visibility, (int32_t[]){cell[0], cell[1], cell[2]});
         if (bit != VXL_ABSENT && !vxl_is_coarse_cell_filled(visibility, bit))
             atomic_fetch_or_explicit(&visibility->filled[bit / 32], 1U << bit % 32, memory_order_relaxed);
     }
 }
 
-static void draw_run(vxl_visibility *visibility, uint32_t view, const vxl_drawn_face *face, const face_in_view *in_view,
-                     pixel_run run) {
-    write_run(in_view, run, visibility->pixels + ((size_t)view * visibility->side + (size_t)run.y) * visibility->side);
+static void draw_run(vxl_visibility *visibility, uint32_t view, const vxl_drawn_face *face,
+                     const face_in_view *in_view, pixel_run run) {
+    write_run(in_view, run,
+              visibility->pixels + ((size_t)view * visibility->side + (size_t)run.y) * visibility->side);
     if (view < MARKING_VIEWS)
         mark_run(visibility, view, face, in_view, run);
 }
@@ -222,7 +232,8 @@ void vxl_draw_face(vxl_visibility *visibility, uint32_t view, const vxl_drawn_fa
         const float on_long = top[0] + ((float)y - top[1]) * long_slope;
         const float on_short = (float)y < middle[1] ? top[0] + ((float)y - top[1]) * upper_slope
                                                     : middle[0] + ((float)y - middle[1]) * lower_slope;
-        const pixel_run run = {y, pixel_from(least(on_long, on_short), side), pixel_up_to(greatest(on_long, on_short), side)};
+        const pixel_run run = {y, pixel_from(least(on_long, on_short), side),
+                               pixel_up_to(greatest(on_long, on_short), side)};
         if (run.first <= run.last)
             (face->has_alpha ? draw_hiding_pixels : draw_run)(visibility, view, face, &in_view, run);
     }

@@ -40,13 +40,13 @@ typedef struct vxl_placement {
     bool has_alpha, has_alpha_tests; /* true if any mesh has them */
     bool is_thin;
     vxl_colour_mode colour_mode; /* the mean if nothing varies */
-    /* Three sets of the channels of VXL_WITH_SHADING: those that the result has; those of them that vary, which
-     * the back end makes; and those for which each triangle has a vxl_channel_shading. Emission may be in the
-     * last alone, and is then added to the colour. */
+    /* Three sets of the channels of VXL_WITH_SHADING: those that the result has; those of them that vary,
+     * which the back end makes; and those for which each triangle has a vxl_channel_shading. Emission may be
+     * in the last alone, and is then added to the colour. */
     vxl_channel_set channels, varying, sampled;
     uint32_t uniform[VXL_CHANNEL_COUNT];     /* the values of the result's other channels of that kind */
     const struct vxl_visibility *visibility; /* NULL if it is not needed, or not known */
-    bool has_ids; /* the back end gives each voxel the least id of its triangles */
+    bool has_ids;                            /* the back end gives each voxel the least id of its triangles */
     const vxl_wanted_cells *wanted;
 } vxl_placement;
 
@@ -141,8 +141,8 @@ static inline uint32_t vxl_faces_to_try(const vxl_mesh *mesh, bool may_deform) {
  * placement that say which cells and values are wanted. The third checks the caller's grid, and sets `grid`,
  * `world_to_cell`, `low` and `high`. */
 vxl_appearances vxl_inspect_appearances(const vxl_scene *scene, bool may_deform);
-void vxl_choose_channels(const vxl_appearances *appearances, const vxl_shape_options *shape, bool is_colourless,
-                         vxl_placement *placement);
+void vxl_choose_channels(const vxl_appearances *appearances, const vxl_shape_options *shape,
+                         bool is_colourless, vxl_placement *placement);
 vxl_status vxl_place_grid(vxl_context *context, const vxl_grid *theirs, vxl_placement *placement);
 
 /* Checks the caller's grid, and places the scene on it. */

@@ -186,7 +186,8 @@ vxl_status vxl_region_walk_begin(vxl_context *context, vxl_backend *backend, con
     memcpy(walk->volume.lattice.origin, walk->placement.grid.origin, sizeof walk->volume.lattice.origin);
     walk->volume.lattice.voxel_size = walk->placement.grid.voxel_size;
     walk->volume.lattice.metres_per_unit = spec->scene->origin.metres_per_unit;
-    walk->volume.channels = VXL_WITH_COLOUR | walk->placement.channels | (walk->placement.has_ids ? VXL_WITH_ID : 0);
+    walk->volume.channels =
+        VXL_WITH_COLOUR | walk->placement.channels | (walk->placement.has_ids ? VXL_WITH_ID : 0);
     walk->volume.id_names = walk->placement.has_ids ? spec->scene->id_names : NULL;
     walk->expected_voxels = walk->waiting[0].expected_voxels;
     walk->volume.bytes_to_hold = bytes_to_hold(walk, &walk->waiting[0]);

@@ -9,8 +9,8 @@ typedef struct vxl_region_walk {
     vxl_context *context;
     vxl_backend *backend;
     vxl_placement placement;
-    vxl_visibility visibility; /* planned at the start, and drawn when the back end gets the scene */
-    const vxl_wanted_cells *wanted;                       /* the placement's, unless all is needed for now */
+    vxl_visibility visibility;      /* planned at the start, and drawn when the back end gets the scene */
+    const vxl_wanted_cells *wanted; /* the placement's, unless all is needed for now */
     vxl_region waiting[VXL_BLOCK_NODES * VXL_MAX_LEVELS]; /* a stack: the next region is the last */
     size_t waiting_count;
     vxl_region running; /* in the back end now; it has no triangles if there is none */

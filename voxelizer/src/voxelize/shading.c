@@ -1,5 +1,5 @@
-/* Sets up a triangle's shading data, alpha test and plane from its material and its vertices. The set_up shaders
- * give the same bits for a resident scene, so change both. */
+/* Sets up a triangle's shading data, alpha test and plane from its material and its vertices. The set_up
+ * shaders give the same bits for a resident scene, so change both. */
 #include "voxelize/shading.h"
 
 #include <math.h>
@@ -10,7 +10,8 @@ _Static_assert(VXL_SAMPLING_REPEAT == VXL_WRAP_REPEAT && VXL_SAMPLING_CLAMP == V
                "wrap and alpha modes go to the shaders as they are");
 
 _Static_assert(VXL_MODE_DOMINANT == VXL_COLOUR_DOMINANT && VXL_NORMAL_CHANNEL == VXL_CHANNEL_NORMAL &&
-                   VXL_METALLIC_CHANNEL == VXL_CHANNEL_METALLIC && VXL_ROUGHNESS_CHANNEL == VXL_CHANNEL_ROUGHNESS &&
+                   VXL_METALLIC_CHANNEL == VXL_CHANNEL_METALLIC &&
+                   VXL_ROUGHNESS_CHANNEL == VXL_CHANNEL_ROUGHNESS &&
                    VXL_EMISSION_CHANNEL == VXL_CHANNEL_EMISSION,
                "so do the colour's mode and the channels");
 
@@ -56,7 +57,8 @@ vxl_slot vxl_slot_of_channel(uint32_t channel) {
                                               : VXL_SLOT_UV;
 }
 
-/* A coarser level has blends of unlike colours, so whatever goes into the dominant colour is from the finest. */
+/* A coarser level has blends of unlike colours, so whatever goes into the dominant colour is from the finest.
+ */
 vxl_filter vxl_filter_of_channel(const vxl_placement *placement, const vxl_texture *texture, uint32_t channel,
                                  const vxl_footprint *cell) {
     if (placement->colour_mode == VXL_COLOUR_DOMINANT && !vxl_has_channel(placement->varying, channel))
@@ -138,7 +140,8 @@ static bool normalise(double vector[3]) {
     return true;
 }
 
-void vxl_set_up_plane(const vxl_subtriangle *sub, const vxl_triangle_shape *shape, vxl_triangle_plane *plane) {
+void vxl_set_up_plane(const vxl_subtriangle *sub, const vxl_triangle_shape *shape,
+                      vxl_triangle_plane *plane) {
     double normal[3];
     double snapping[3];
     vxl_triangle_normal(sub->triangle, normal);
@@ -181,7 +184,7 @@ static void set_up_normals(const vxl_subtriangle *sub, vxl_triangle_shading *sha
     }
 }
 
-static void set_up_factor(const vxl_appearance *appearance, uint32_t channel, vxl_channel_shading *record) {
+void vxl_set_up_factor(const vxl_appearance *appearance, uint32_t channel, vxl_channel_shading *record) {
     double factor[3] = {0};
     if (channel == VXL_CHANNEL_METALLIC)
         factor[0] = appearance->metallic;
@@ -204,7 +207,7 @@ void vxl_set_up_channels(const vxl_subtriangle *sub, vxl_channel_shading *record
         if (channel == VXL_CHANNEL_NORMAL) {
             set_up_normals(sub, &record->shading);
         } else {
-            set_up_factor(&sub->triangle->mesh->appearance, channel, record);
+            vxl_set_up_factor(&sub->triangle->mesh->appearance, channel, record);
             set_up_texture(sub, channel, &record->shading, &record->sharpness[0], &record->sharpness[1]);
         }
     }

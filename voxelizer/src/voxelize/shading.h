@@ -53,7 +53,8 @@ typedef struct vxl_alpha_test {
 
 /* The slot of the map of the colour, or of a channel that may have one. */
 vxl_slot vxl_slot_of_channel(uint32_t channel);
-/* The filter with which a channel samples its texture, on a triangle with that footprint and no alpha test. */
+/* The filter with which a channel samples its texture, on a triangle with that footprint and no alpha test.
+ */
 vxl_filter vxl_filter_of_channel(const vxl_placement *placement, const vxl_texture *texture, uint32_t channel,
                                  const vxl_footprint *cell);
 
@@ -63,3 +64,5 @@ void vxl_set_up_shading(const vxl_subtriangle *sub, vxl_triangle_shape *shape, v
 void vxl_set_up_alpha_test(const vxl_subtriangle *sub, vxl_alpha_test *alpha_test);
 void vxl_set_up_plane(const vxl_subtriangle *sub, const vxl_triangle_shape *shape, vxl_triangle_plane *plane);
 void vxl_set_up_channels(const vxl_subtriangle *sub, vxl_channel_shading *records);
+/* Sets the colours and the gain of a record of metallic, roughness or emission. */
+void vxl_set_up_factor(const vxl_appearance *appearance, uint32_t channel, vxl_channel_shading *record);

@@ -17,8 +17,10 @@ bool vxl_allocate_triangles(const vxl_placement *placement, size_t capacity, vxl
     const size_t channels = vxl_count_bits(placement->sampled);
     bool has_failed = false;
     arrays->shapes = allocate_if(true, capacity * sizeof *arrays->shapes, &has_failed);
-    arrays->shadings = allocate_if(vxl_is_shaded(placement), capacity * sizeof *arrays->shadings, &has_failed);
-    arrays->alpha_tests = allocate_if(placement->has_alpha_tests, capacity * sizeof *arrays->alpha_tests, &has_failed);
+    arrays->shadings =
+        allocate_if(vxl_is_shaded(placement), capacity * sizeof *arrays->shadings, &has_failed);
+    arrays->alpha_tests =
+        allocate_if(placement->has_alpha_tests, capacity * sizeof *arrays->alpha_tests, &has_failed);
     arrays->ids = allocate_if(placement->has_ids, capacity * sizeof *arrays->ids, &has_failed);
     arrays->planes = allocate_if(vxl_needs_sides(placement), capacity * sizeof *arrays->planes, &has_failed);
     arrays->channels = allocate_if(channels > 0, capacity * channels * sizeof *arrays->channels, &has_failed);
@@ -26,7 +28,8 @@ bool vxl_allocate_triangles(const vxl_placement *placement, size_t capacity, vxl
 }
 
 void vxl_free_triangles(const vxl_triangle_arrays *arrays) {
-    VXL_FREE_ALL(arrays->shapes, arrays->shadings, arrays->alpha_tests, arrays->ids, arrays->planes, arrays->channels);
+    VXL_FREE_ALL(arrays->shapes, arrays->shadings, arrays->alpha_tests, arrays->ids, arrays->planes,
+                 arrays->channels);
 }
 
 static bool has_collapsed(int32_t fixed[3][3]) {

@@ -23,7 +23,8 @@ static inline vxl_triangle_arrays vxl_triangles_from(const vxl_placement *placem
                                  all.alpha_tests ? all.alpha_tests + first : NULL,
                                  all.ids ? all.ids + first : NULL,
                                  all.planes ? all.planes + first : NULL,
-                                 all.channels ? all.channels + first * vxl_count_bits(placement->sampled) : NULL};
+                                 all.channels ? all.channels + first * vxl_count_bits(placement->sampled)
+                                              : NULL};
 }
 
 /* Allocates the arrays that the placement needs. Free them whatever it returns. A failure sets no message. */

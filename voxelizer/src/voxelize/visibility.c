@@ -6,16 +6,17 @@
 enum { LEAST_SIDE = 64, MOST_SIDE = 256, MOST_COARSE_SIDE = 128, MOST_CELLS = 1 << 30 };
 
 #define PIXELS_PER_CELL 1.5
-/* The views reach this many cells beyond the box, so that whatever lies past their depth is above all in it. */
+/* The views reach this many cells beyond the box, so that whatever lies past their depth is above all in it.
+ */
 #define MARGIN 0.5
 
 /* The axes of an icosahedron and of its dodecahedron. They are evenly spread, and the same in a mirror. */
 #define PHI 1.618033988749895
 static const double view_axes[VXL_VIEWS][3] = {
-    {1, 1, 1},          {1, 1, -1},          {1, -1, 1},         {-1, 1, 1},
-    {0, 1, PHI},        {1, PHI, 0},         {PHI, 0, 1},        {0, -1, PHI},
-    {-1, PHI, 0},       {PHI, 0, -1},        {0, PHI, 1 / PHI},  {PHI, 1 / PHI, 0},
-    {1 / PHI, 0, PHI},  {0, PHI, -1 / PHI},  {PHI, -1 / PHI, 0}, {-1 / PHI, 0, PHI}};
+    {1, 1, 1},         {1, 1, -1},         {1, -1, 1},         {-1, 1, 1},
+    {0, 1, PHI},       {1, PHI, 0},        {PHI, 0, 1},        {0, -1, PHI},
+    {-1, PHI, 0},      {PHI, 0, -1},       {0, PHI, 1 / PHI},  {PHI, 1 / PHI, 0},
+    {1 / PHI, 0, PHI}, {0, PHI, -1 / PHI}, {PHI, -1 / PHI, 0}, {-1 / PHI, 0, PHI}};
 
 static void scale_to_unit_length(double vector[3]) {
     const double length = sqrt(vxl_dot(vector, vector));
@@ -74,8 +75,11 @@ vxl_status vxl_visibility_plan(vxl_context *context, const vxl_voxel_spec *spec,
         const double high = spec->subgrid ? (double)spec->subgrid->sides[axis] : placed->high[axis];
         if (high > MOST_CELLS)
             return VXL_OK;
-        const double first = vxl_clamp(vxl_first_multiple(bounds[0][axis] - origin, placed->grid.voxel_size), low, high - 1);
-        size[axis] = vxl_clamp(vxl_cells_to(bounds[1][axis], origin, placed->grid.voxel_size), first + 1, high) - first;
+        const double first =
+            vxl_clamp(vxl_first_multiple(bounds[0][axis] - origin, placed->grid.voxel_size), low, high - 1);
+        size[axis] =
+            vxl_clamp(vxl_cells_to(bounds[1][axis], origin, placed->grid.voxel_size), first + 1, high) -
+            first;
         placed->world_to_cell.rows[axis][3] -= first;
         visibility->shift[axis] = (int32_t)((spec->subgrid ? (double)spec->subgrid->first[axis] : 0) - first);
     }

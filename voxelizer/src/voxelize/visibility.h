@@ -22,7 +22,8 @@ typedef struct vxl_visibility {
     /* A point is seen in a direction if that depth map's nearest surface lies at most this far above or below
      * the plane of its triangle, in cells. */
     float above, below;
-    /* A coarse cell is 2 to this power cells a side. The coarse grid has this size, and is empty beyond it. */
+    /* A coarse cell is 2 to this power cells a side. The coarse grid has this size, and is empty beyond it.
+     */
     uint32_t coarse_levels, coarse_size[3];
 
     /* A pixel has the greatest depth in its low half, and VXL_FARTHEST minus the least in its high half. */
@@ -51,7 +52,7 @@ static inline uint32_t vxl_bit_of_coarse_cell(const vxl_visibility *visibility, 
     const uint32_t *size = visibility->coarse_size;
     const uint32_t at[3] = {(uint32_t)cell[0], (uint32_t)cell[1], (uint32_t)cell[2]};
     return at[0] < size[0] && at[1] < size[1] && at[2] < size[2] ? (at[2] * size[1] + at[1]) * size[0] + at[0]
-                                                                : VXL_ABSENT;
+                                                                 : VXL_ABSENT;
 }
 
 static inline bool vxl_is_coarse_cell_filled(const vxl_visibility *visibility, uint32_t bit) {

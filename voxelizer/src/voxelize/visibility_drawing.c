@@ -1,5 +1,5 @@
-/* Draws a scene into its visibility on all threads. The faces go in batches. Each batch is first shared out by
- * faces, to find the views in which each may cover a pixel, and then by views. */
+/* Draws a scene into its visibility on all threads. The faces go in batches. Each batch is first shared out
+ * by faces, to find the views in which each may cover a pixel, and then by views. */
 #include "base/task_queue.h"
 #include "voxelize/depth_map.h"
 #include "voxelize/triangle_cursor.h"
@@ -35,7 +35,8 @@ static void list_span(const vxl_visibility *visibility, const vxl_span *span, fa
     for (face.face = span->first_face; face.face < span->first_face + span->face_count; face.face++) {
         for (int k = 0; k < 3; k++) {
             const size_t vertex = cursor.faces[face.face].corners[k];
-            const vxl_wide_point corner = vxl_placed_vertex(cursor.columns, cursor.vertices + vertex * cursor.mesh->stride);
+            const vxl_wide_point corner =
+                vxl_placed_vertex(cursor.columns, cursor.vertices + vertex * cursor.mesh->stride);
             face.corners[k][0] = (float)corner.xy[0];
             face.corners[k][1] = (float)corner.xy[1];
             face.corners[k][2] = (float)corner.z[0];
@@ -137,7 +138,8 @@ vxl_status vxl_visibility_draw(vxl_context *context, vxl_visibility *visibility)
     const uint64_t work = faces + visibility->side * visibility->side / PIXELS_LIKE_ONE_FACE;
     const size_t most_tasks = vxl_min_size(context->budget.bins / sizeof(face_task), MOST_TASKS);
     face_batch batch = {context, visibility, work < LEAST_WORK_FOR_THREADS ? 1 : context->threads,
-                        .most_tasks = (size_t)vxl_clamp((double)faces / FACES_IN_TASK + 1, 1, (double)vxl_max_size(most_tasks, 1))};
+                        .most_tasks = (size_t)vxl_clamp((double)faces / FACES_IN_TASK + 1, 1,
+                                                        (double)vxl_max_size(most_tasks, 1))};
     batch.tasks = malloc(batch.most_tasks * sizeof *batch.tasks);
     const vxl_status status = batch.tasks ? draw_instances(&batch) : VXL_OUT_OF_MEMORY(context);
     free(batch.tasks);

@@ -37,7 +37,8 @@ static size_t spare_items(uint32_t levels) {
 /* The most memory that one thread needs for chunks of this size, apart from its batch of triangles. */
 static size_t most_bytes(const vxl_placement *placement, uint32_t levels) {
     const size_t in_scratch = 5 * sizeof(uint64_t) + VXL_BRICK_CELLS * bytes_per_shared_cell(placement);
-    const size_t per_voxel = vxl_bytes_of_values(placement) + (placement->has_ids ? sizeof(vxl_voxel_ids) : 0);
+    const size_t per_voxel =
+        vxl_bytes_of_values(placement) + (placement->has_ids ? sizeof(vxl_voxel_ids) : 0);
     const size_t waiting = sizeof(vxl_brick) + VXL_BLOCK_NODES + 2 + VXL_BRICK_CELLS * per_voxel;
     return vxl_bricks_in(levels) * (in_scratch + CHUNKS_WAITING_PER_THREAD * waiting) +
            spare_items(levels) * sizeof(vxl_item);
@@ -85,7 +86,8 @@ static void free_scratch(vxl_scratch *scratch) {
     vxl_free_triangles(&scratch->triangles);
     VXL_FREE_ALL(scratch->filled, scratch->shared, scratch->layered, scratch->occupied, scratch->numbers,
                  scratch->uniform_colours, scratch->ranks, scratch->item_ends, scratch->items,
-                 scratch->sums.at, scratch->channel_sums.at, scratch->layers.at, scratch->layered_cells.at, scratch->votes.at);
+                 scratch->sums.at, scratch->channel_sums.at, scratch->layers.at, scratch->layered_cells.at,
+                 scratch->votes.at);
     *scratch = (vxl_scratch){0};
 }
 

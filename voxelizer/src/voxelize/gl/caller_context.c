@@ -1,5 +1,5 @@
 /* Opens the engine in the caller's GL context, and voxelizes a scene there in one call. A job that is too
- * large for one region is voxelized in several, whose bricks and colours are joined on the GPU. Those are
+ * large for one region is voxelized in several, whose bricks and values are joined on the GPU. Those are
  * then ranked as one region that covers the grid. */
 #include "voxelize/gl/caller_context.h"
 
@@ -74,7 +74,8 @@ void vxl_gl_destroy(vxl_gl *gl) {
     vxl_device *device = &gl->regions.engine.device;
     vxl_output_free(device, &gl->spare);
     vxl_buffer_free(device, &gl->joined.bricks);
-    vxl_buffer_free(device, &gl->joined.colours);
+    for (uint32_t channel = 0; channel < VXL_CHANNEL_COUNT; channel++)
+        vxl_buffer_free(device, &gl->joined.values[channel]);
     vxl_buffer_free(device, &gl->new_positions);
     vxl_gl_backend_close(&gl->regions);
     free(gl);
@@ -88,9 +89,10 @@ static vxl_status append_region(vxl_gl *gl, uint64_t *voxels) {
         return vxl_refuse_size(device, device->binding_limit);
     VXL_TRY(vxl_buffer_copy(device, &gl->joined.bricks, gl->joined.count * sizeof(vxl_brick),
                             region->brick_count * sizeof(vxl_brick), &engine->bricks));
-    if (!gl->regions.placement->uniform_colour)
-        VXL_TRY(vxl_buffer_copy(device, &gl->joined.colours, *voxels * sizeof(uint32_t),
-                                region->counts.voxels * sizeof(uint32_t), &engine->colours));
+    for (vxl_channel_set left = vxl_made_channels(gl->regions.placement); left != 0; left &= left - 1)
+        VXL_TRY(vxl_buffer_copy(device, &gl->joined.values[vxl_lowest_bit(left)], *voxels * sizeof(uint32_t),
+                                region->counts.voxels * sizeof(uint32_t),
+                                &engine->values[vxl_lowest_bit(left)]));
     gl->joined.count += region->brick_count;
     *voxels += region->counts.voxels;
     return VXL_OK;
@@ -140,6 +142,7 @@ vxl_status vxl_gl_voxelize(vxl_context *context, vxl_gl *gl, const vxl_scene *sc
     VXL_REQUIRE_TO_CREATE(context, voxels, gl && scene && grid);
     vxl_voxel_spec spec = {scene, grid, .may_be_empty = true};
     VXL_TRY(vxl_gl_read_shape(context, shape, &spec.shape));
+    VXL_TRY(vxl_scene_require_channels(context, scene, spec.shape.channels));
     vxl_gl_enter(context, gl);
     vxl_region_walk walk;
     vxl_status status = vxl_region_walk_begin(context, &gl->regions.backend, &spec, &walk);

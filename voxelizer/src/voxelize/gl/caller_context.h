@@ -15,13 +15,15 @@ struct vxl_gl {
 /* Where a mesh's vertices lie among the scene's floats. */
 typedef struct vxl_gl_mesh_layout {
     uint32_t first_float, vertex_count, stride;
+    uint32_t normal_offset; /* 0 if it has no normals */
 } vxl_gl_mesh_layout;
 
 struct vxl_gl_scene {
     vxl_gl *owner;
     vxl_device_scene on_device;
-    vxl_placement appearances; /* only what vxl_inspect_appearances() sets */
-    double projected_area;     /* as the scene was at first */
+    vxl_appearances appearances;
+    uint32_t lacks;        /* from vxl_scene_lacks() */
+    double projected_area; /* as the scene was at first */
     size_t instance_count, float_count;
     VXL_LIST(vxl_gl_mesh_layout) meshes;
 };

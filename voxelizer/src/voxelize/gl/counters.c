@@ -4,8 +4,10 @@
 #include "voxelize/bricks.h"
 #include "voxelize/triangles.h"
 
-/* A batch leaves an eighth of its places for what clipping adds. */
-enum { MOST_FACES_IN_BATCH = VXL_BATCH_TRIANGLES / 8 * 7, LEAST_FACES_IN_BATCH = 2 * VXL_MAX_SUBTRIANGLES };
+enum { LEAST_FACES_IN_BATCH = 2 * VXL_MAX_SUBTRIANGLES };
+/* A batch's triangles are read through a buffer texture, which must hold this many units. */
+enum { MOST_UNITS_IN_BATCH = 13 * VXL_BATCH_TRIANGLES };
+enum { CELLS_IN_BRICK = 64 };
 
 /* A cube's index has 26 bits. Each waiting cube adds at most 64 to a count, which must not wrap. */
 enum { MOST_CUBES = (1 << 26) - 1, MOST_WAITING = 1 << 25 };
@@ -13,21 +15,33 @@ enum { MOST_CUBES = (1 << 26) - 1, MOST_WAITING = 1 << 25 };
 enum { MOST_CUBES_IN_SOFTWARE = 65000 * VXL_SLICE };
 
 size_t vxl_triangle_bytes(const vxl_placement *placement, bool is_shaded, bool has_ids) {
-    return (size_t)VXL_UNIT_BYTES * (VXL_SHAPE_UNITS + (is_shaded ? VXL_SHADING_UNITS : 0) +
-                                     (placement->has_alpha_tests ? VXL_ALPHA_TEST_UNITS : 0) + has_ids);
+    const size_t for_shading = VXL_SHADING_UNITS + vxl_needs_sides(placement) +
+                               vxl_count_bits(placement->sampled) * VXL_CHANNEL_UNITS;
+    return VXL_UNIT_BYTES * (VXL_SHAPE_UNITS + (is_shaded ? for_shading : 0) +
+                             (placement->has_alpha_tests ? VXL_ALPHA_TEST_UNITS : 0) + has_ids);
 }
 
+static size_t most_triangles_in_batch(const vxl_gl_job *job) {
+    const size_t units = vxl_triangle_bytes(job->placement, job->is_shaded, job->has_ids) / VXL_UNIT_BYTES;
+    return vxl_min_size(MOST_UNITS_IN_BATCH / units, VXL_BATCH_TRIANGLES);
+}
+
+/* A batch leaves an eighth of its places for what clipping adds. */
 uint32_t vxl_faces_per_batch(const vxl_gl_job *job) {
     const size_t fitting =
         job->buffer_limit / 8 * 3 / vxl_triangle_bytes(job->placement, job->is_shaded, job->has_ids);
-    return (uint32_t)vxl_max_size(
-        vxl_min_size(fitting, MOST_FACES_IN_BATCH) >> job->capacities->batch_halvings, LEAST_FACES_IN_BATCH);
+    return (uint32_t)vxl_max_size(vxl_min_size(fitting, most_triangles_in_batch(job) / 8 * 7) >>
+                                      job->capacities->batch_halvings,
+                                  LEAST_FACES_IN_BATCH);
 }
 
 /* Whether any buffer grows with the list. If none does, it is only a count. */
 static bool takes_room(const vxl_gl_job *job, size_t list) {
     if (list == VXL_VOXELS_LIST)
-        return job->is_shaded || job->has_ids || (job->output && job->output->has_list);
+        return job->is_shaded || job->has_ids ||
+               (job->output && (job->output->has_list || job->placement->channels));
+    if (list == VXL_LAYERED_CELLS_LIST || list == VXL_WEIGHTS_LIST)
+        return vxl_has_layers(job);
     if (list == VXL_BLOCKS_LIST)
         return job->output && job->output->has_octree;
     return list != VXL_SHARED_CELLS_LIST || job->is_shaded;
@@ -46,15 +60,21 @@ uint32_t vxl_greatest_capacity(const vxl_device *device, const vxl_gl_job *job, 
             limit = working / (job->has_ids ? sizeof(vxl_voxel_ids) : sizeof(uint32_t));
         if (job->output && job->output->has_list)
             limit = vxl_min_size(limit, device->binding_limit / sizeof(vxl_voxel));
+        if (job->output && job->placement->channels)
+            limit = vxl_min_size(limit, device->binding_limit / VXL_CHANNELS_BYTES);
     } else if (list == VXL_SHARED_CELLS_LIST) {
-        limit = working / (size_t)(VXL_SUMS_BYTES + (job->placement->has_alpha ? VXL_CLEAR_BYTES : 0)) - 1;
+        limit = working / (VXL_SUMS_BYTES + vxl_clear_bytes(job->placement)) - 1;
+    } else if (list == VXL_LAYERED_CELLS_LIST) {
+        limit = vxl_max_size(working / vxl_layered_cell_bytes(job->placement), CELLS_IN_BRICK);
+    } else if (list == VXL_WEIGHTS_LIST) {
+        limit = (job->may_be_split ? working : device->binding_limit) / sizeof(uint32_t);
     } else if (list == VXL_BLOCKS_LIST) {
         limit = device->binding_limit / VXL_BLOCK_BYTES;
     } else if (vxl_kind_in_batch(list) == VXL_ITEMS_LIST) {
         limit = working / VXL_ITEM_BYTES;
     } else {
         limit = vxl_kind_in_batch(list) < VXL_ITEMS_LIST
-                    ? VXL_BATCH_TRIANGLES
+                    ? most_triangles_in_batch(job)
                     : vxl_min_size(working / VXL_ADDRESS_BYTES, MOST_WAITING);
     }
     return (uint32_t)limit;
@@ -136,9 +156,14 @@ static vxl_status size_batch(vxl_engine *engine, vxl_gl_batch *batch) {
     batch->alpha_tests_start =
         add_section(job->placement->has_alpha_tests, triangles * VXL_ALPHA_TEST_UNITS, &end);
     batch->ids_start = add_section(job->has_ids, triangles, &end);
+    batch->planes_start = add_section(job->is_shaded && vxl_needs_sides(job->placement), triangles, &end);
+    batch->channels_start = add_section(
+        job->is_shaded, triangles * vxl_count_bits(job->placement->sampled) * VXL_CHANNEL_UNITS, &end);
+    batch->weights_start = vxl_has_layers(job) ? (uint32_t)items : 0;
     VXL_TRY(vxl_buffer_reserve(device, vxl_triangles_of(engine, batch), (size_t)end * VXL_UNIT_BYTES, 0));
     VXL_TRY(vxl_buffer_reserve(device, &batch->items, items * VXL_ITEM_BYTES, 0));
-    return vxl_buffer_reserve(device, &batch->cube_indices, items * sizeof(uint32_t), 0);
+    return vxl_buffer_reserve(device, &batch->cube_indices, (items + batch->weights_start) * sizeof(uint32_t),
+                              0);
 }
 
 vxl_status vxl_add_batch(vxl_engine *engine, uint32_t faces, vxl_gl_batch **batch) {

@@ -17,7 +17,7 @@ typedef struct vxl_shader {
 enum {
     VXL_PASS_BUFFERS = VXL_COUNTERS_BINDING + 1,
     VXL_PASS_TEXTURES = VXL_OVERLAPS_TEXTURE + 1,
-    VXL_MAX_PROGRAMS = 40
+    VXL_MAX_PROGRAMS = 48
 };
 
 /* Zeroed, it has no storage. */

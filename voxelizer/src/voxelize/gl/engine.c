@@ -5,7 +5,8 @@
 
 vxl_gl_pass vxl_pass_of(const vxl_engine *engine, const vxl_gl_batch *batch, vxl_shader shader) {
     const vxl_cube *cube = &engine->job->region->cube;
-    const vxl_box box = vxl_cube_box(engine->job->placement, cube, 0);
+    const vxl_placement *placement = engine->job->placement;
+    const vxl_box box = vxl_cube_box(placement, cube, 0);
     vxl_gl_pass pass = {shader,
                         {[VXL_COUNTERS_BINDING] = &engine->counters},
                         {.pass_list = VXL_NO_LIST,
@@ -16,7 +17,11 @@ vxl_gl_pass vxl_pass_of(const vxl_engine *engine, const vxl_gl_batch *batch, vxl
                          .first_z = (uint32_t)box.low[2],
                          .last_x = (uint32_t)box.high[0] - 1,
                          .last_y = (uint32_t)box.high[1] - 1,
-                         .last_z = (uint32_t)box.high[2] - 1}};
+                         .last_z = (uint32_t)box.high[2] - 1,
+                         .colour_mode = placement->colour_mode,
+                         .varying_channels = placement->varying,
+                         .sampled_channels = placement->sampled,
+                         .has_visibility = placement->visibility != NULL}};
     if (batch) {
         pass.buffers[0] = pass.textures[VXL_TRIANGLES_TEXTURE] = vxl_triangles_of(engine, batch);
         pass.buffers[1] = &batch->items;
@@ -24,7 +29,21 @@ vxl_gl_pass vxl_pass_of(const vxl_engine *engine, const vxl_gl_batch *batch, vxl
         pass.values.shadings_start = batch->shadings_start;
         pass.values.alpha_tests_start = batch->alpha_tests_start;
         pass.values.ids_start = batch->ids_start;
+        pass.values.planes_start = batch->planes_start;
+        pass.values.channels_start = batch->channels_start;
+        pass.values.weights_start = batch->weights_start;
     }
+    return pass;
+}
+
+vxl_gl_pass vxl_pass_over_items(const vxl_engine *engine, const vxl_gl_batch *batch, vxl_shader shader) {
+    vxl_gl_pass pass = vxl_pass_of(engine, batch, shader);
+    pass.buffers[2] = &batch->cube_indices;
+    pass.buffers[3] = &engine->brick_cubes;
+    /* Without a visibility, shaders ignore what they read from its place. */
+    pass.textures[VXL_VISIBILITY_TEXTURE] = engine->job->placement->visibility
+                                                ? &engine->job->scene->visibility
+                                                : pass.textures[VXL_TRIANGLES_TEXTURE];
     return pass;
 }
 
@@ -37,14 +56,20 @@ vxl_status vxl_run_over_list(vxl_engine *engine, vxl_gl_pass *pass, uint32_t lis
 static vxl_status send_report(vxl_engine *engine, vxl_gl_report *report) {
     const vxl_gl_job *job = engine->job;
     const size_t voxels = job->is_read_back ? vxl_capacity_of(engine, VXL_VOXELS_LIST) : 0;
-    const struct {
+    const vxl_channel_set made = job->is_shaded ? vxl_made_channels(job->placement) : 0;
+    struct part {
         const vxl_buffer *from;
         size_t bytes, *offset;
-    } parts[] = {{&engine->counters, vxl_list_offset(engine->lists.count), &(size_t){0}},
-                 {&engine->bricks, job->is_read_back ? vxl_capacity_of(engine, 0) * sizeof(vxl_brick) : 0,
-                  &report->bricks_at},
-                 {&engine->colours, job->is_shaded ? voxels * sizeof(uint32_t) : 0, &report->colours_at},
-                 {&engine->ids, job->has_ids ? voxels * sizeof(vxl_voxel_ids) : 0, &report->ids_at}};
+    } parts[2 + VXL_CHANNEL_COUNT] = {{&engine->counters, vxl_list_offset(engine->lists.count), &(size_t){0}},
+                                      {&engine->bricks,
+                                       job->is_read_back ? vxl_capacity_of(engine, 0) * sizeof(vxl_brick) : 0,
+                                       &report->bricks_at}};
+    for (uint32_t channel = 0; channel < VXL_CHANNEL_COUNT; channel++) {
+        const size_t each = channel == VXL_CHANNEL_ID ? job->has_ids * sizeof(vxl_voxel_ids)
+                                                      : vxl_has_channel(made, channel) * sizeof(uint32_t);
+        parts[2 + channel] =
+            (struct part){&engine->values[channel], voxels * each, &report->values_at[channel]};
+    }
     size_t end = 0;
     for (size_t i = 0; i < VXL_COUNT_OF(parts); i++) {
         *parts[i].offset = parts[i].bytes > 0 ? end : 0;
@@ -73,8 +98,12 @@ static vxl_status queue_passes(vxl_engine *engine, bool has_all_items, vxl_gl_re
         VXL_TRY(job->bricks ? vxl_engine_take_bricks(engine) : vxl_engine_set_up(engine));
     }
     VXL_TRY(vxl_engine_rank(engine));
+    if (vxl_has_layers(job))
+        VXL_TRY(vxl_engine_weigh_layers(engine));
     if (job->is_shaded)
         VXL_TRY(vxl_engine_shade(engine));
+    if (job->is_shaded && job->placement->colour_mode == VXL_COLOUR_DOMINANT)
+        VXL_TRY(vxl_engine_count_votes(engine));
     if (job->has_ids)
         VXL_TRY(vxl_engine_label(engine));
     VXL_TRY(job->output ? vxl_engine_write_output(engine) : vxl_engine_pack(engine));
@@ -113,8 +142,10 @@ void vxl_engine_close(vxl_engine *engine) {
     }
     vxl_buffer *const buffers[] = {&engine->counters,    &engine->waiting[0],  &engine->waiting[1],
                                    &engine->upper_cubes, &engine->brick_cubes, &engine->slices,
-                                   &engine->bricks,      &engine->sums,        &engine->colours,
-                                   &engine->ids,         &engine->overlaps};
+                                   &engine->bricks,      &engine->sums,        &engine->layers,
+                                   &engine->depths,      &engine->weights,     &engine->overlaps};
+    for (uint32_t channel = 0; channel < VXL_CHANNEL_COUNT; channel++)
+        vxl_buffer_free(device, &engine->values[channel]);
     for (size_t i = 0; i < VXL_COUNT_OF(buffers); i++)
         vxl_buffer_free(device, buffers[i]);
     vxl_device_close(device);

@@ -11,13 +11,16 @@
 #include "voxelize/gl/resident.h"
 #include "voxelize/region.h"
 
-/* The sizes of the shaders' records. A shared cell's sums take two more words in a scene with alpha. */
+/* The sizes of the shaders' records. A shared cell's sums take two more words in a job with alpha or
+ * normals. */
 enum {
     VXL_ITEM_BYTES = 16,
     VXL_ADDRESS_BYTES = 8,
     VXL_CUBE_BYTES = 32,
     VXL_SUMS_BYTES = 32,
-    VXL_CLEAR_BYTES = 8
+    VXL_CLEAR_BYTES = 8,
+    VXL_LAYERS_BYTES = 16,
+    VXL_CHANNELS_BYTES = 16
 };
 enum { VXL_UNIT_BYTES = 16 };
 
@@ -35,14 +38,15 @@ static inline void vxl_forget_capacities(vxl_gl_capacities *capacities) {
 /* A result that stays on the device. See <voxelizer/gl.h>. */
 typedef struct vxl_gl_output {
     bool has_list, has_octree;
+    bool has_channels; /* its latest submission asked for some */
     uint32_t submission;
-    vxl_buffer list, nodes, header;
+    vxl_buffer list, channels, nodes, header;
 } vxl_gl_output;
 
-/* Bricks in Morton order and their voxels' colours, which a job may start from in place of triangles. */
+/* Bricks in Morton order and their voxels' values, which a job may start from in place of triangles. */
 typedef struct vxl_gl_bricks {
     uint32_t count;
-    vxl_buffer bricks, colours;
+    vxl_buffer bricks, values[VXL_CHANNEL_COUNT];
 } vxl_gl_bricks;
 
 typedef struct vxl_gl_job {
@@ -64,7 +68,7 @@ typedef struct vxl_gl_report {
     vxl_readback readback; /* starts with the counters */
     vxl_cube cube;         /* the job's */
     size_t list_count;
-    size_t bricks_at, colours_at, ids_at; /* offsets in it; 0 for what was not sent */
+    size_t bricks_at, values_at[VXL_CHANNEL_COUNT]; /* offsets in it; 0 for what was not sent */
 } vxl_gl_report;
 
 /* What the host learns from a report. */
@@ -79,7 +83,9 @@ typedef struct vxl_gl_outcome {
 typedef struct vxl_gl_batch {
     vxl_buffer triangles, items, cube_indices;
     uint32_t first_list;
-    uint32_t shadings_start, alpha_tests_start, ids_start; /* see triangles.glsl */
+    uint32_t shadings_start, alpha_tests_start, ids_start, planes_start,
+        channels_start;     /* see triangles.glsl */
+    uint32_t weights_start; /* see layers.glsl */
 } vxl_gl_batch;
 
 /* Buffers are kept from one job to the next, and only grow. */
@@ -95,8 +101,10 @@ typedef struct vxl_engine {
     vxl_buffer waiting[2];               /* the rounds of splitting take turns with these */
     vxl_buffer overlaps;                 /* a batch's triangles as set up for rasterizing; see overlap.glsl */
     vxl_buffer upper_cubes, brick_cubes; /* the 64-tree's levels from 1 on, and its level 0 */
-    vxl_buffer slices, bricks, sums, colours, ids;
-    vxl_bytes staged; /* a batch's triangles that the host has set up */
+    vxl_buffer slices, bricks, sums;
+    vxl_buffer layers, depths, weights;   /* see layers.glsl and weigh.glsl */
+    vxl_buffer values[VXL_CHANNEL_COUNT]; /* by voxel; the id's are vxl_voxel_ids */
+    vxl_bytes staged;                     /* a batch's triangles that the host has set up */
 } vxl_engine;
 
 /* The 64-tree always has a level above the bricks, even where the octree has none for it. */
@@ -113,6 +121,20 @@ static inline uint32_t vxl_capacity_of(const vxl_engine *engine, uint32_t list) 
     return engine->lists.at[list].capacity;
 }
 
+/* Whether the job has cells with layers to find. */
+static inline bool vxl_has_layers(const vxl_gl_job *job) {
+    return job->is_shaded && job->placement->colour_mode != VXL_COLOUR_MEAN;
+}
+
+/* The bytes of a cell with layers: its depths, and its votes if it has any. */
+static inline size_t vxl_layered_cell_bytes(const vxl_placement *placement) {
+    return (placement->colour_mode == VXL_COLOUR_DOMINANT ? 3 : 1) * sizeof(uint32_t[VXL_CELL_RAYS]);
+}
+
+static inline size_t vxl_clear_bytes(const vxl_placement *placement) {
+    return placement->has_alpha || placement->varying & VXL_WITH_NORMAL ? VXL_CLEAR_BYTES : 0;
+}
+
 /* engine.c. These need the device's GL context to be current. */
 /* Queues one try at the job, and the report on it. */
 vxl_status vxl_engine_queue(vxl_engine *engine, const vxl_gl_job *job, vxl_gl_report *report);
@@ -124,6 +146,8 @@ void vxl_engine_close(vxl_engine *engine);
 
 /* Starts a pass of the job with the values that all passes share. `batch` may be NULL. */
 vxl_gl_pass vxl_pass_of(const vxl_engine *engine, const vxl_gl_batch *batch, vxl_shader shader);
+/* Starts a pass that takes each of a batch's items to its brick. */
+vxl_gl_pass vxl_pass_over_items(const vxl_engine *engine, const vxl_gl_batch *batch, vxl_shader shader);
 /* Runs a pass with one invocation for each element of the list. */
 vxl_status vxl_run_over_list(vxl_engine *engine, vxl_gl_pass *pass, uint32_t list);
 
@@ -166,7 +190,12 @@ vxl_status vxl_engine_rank(vxl_engine *engine);
 /* Completes `bricks`, as vxl_brick records. */
 vxl_status vxl_engine_pack(vxl_engine *engine);
 
-/* channels.c. These fill `colours` and `ids`. */
+/* layers.c. The first finds the cells with layers, and weighs their fragments. The second replaces the
+ * voxels' colours by the dominant ones. */
+vxl_status vxl_engine_weigh_layers(vxl_engine *engine);
+vxl_status vxl_engine_count_votes(vxl_engine *engine);
+
+/* channels.c. These fill `values`: the second those of the id, and the first the others. */
 vxl_status vxl_engine_shade(vxl_engine *engine);
 vxl_status vxl_engine_label(vxl_engine *engine);
 

@@ -4,6 +4,8 @@
 
 /* Room for the rims of small models, whose area says little. */
 enum { SPARE_ELEMENTS = 4096, SPARE_CUBES = 128 };
+/* On a coarse grid any cell may have layers, and room for this many costs little. */
+enum { CHEAP_LAYERED_CELLS = 1 << 15 };
 
 /* A dense level's side is at most 128 cubes. */
 enum { MOST_DENSE_CUBES = 1 << 21, CHEAP_CUBES = 1 << 15 };
@@ -41,11 +43,19 @@ double vxl_estimate_region_list(const vxl_gl_job *job, uint32_t list) {
     const vxl_region *region = job->region;
     const double edges = edge_cells((double)region->triangles, region->expected_voxels);
     const double voxels = 1.06 * region->expected_voxels + 0.25 * edges + SPARE_ELEMENTS;
+    const bool has_every_cell = job->placement->colour_mode == VXL_COLOUR_DOMINANT;
+    const double shared =
+        has_every_cell ? voxels : vxl_min(3.5 * edges + voxels / 16 + SPARE_ELEMENTS, voxels);
+    const double layered = has_every_cell ? voxels : vxl_clamp(CHEAP_LAYERED_CELLS, shared / 8, shared);
     switch (list) {
     case VXL_VOXELS_LIST:
         return voxels;
     case VXL_SHARED_CELLS_LIST:
-        return vxl_min(3.5 * edges + voxels / 16 + SPARE_ELEMENTS, voxels);
+        return shared;
+    case VXL_LAYERED_CELLS_LIST:
+        return layered;
+    case VXL_WEIGHTS_LIST:
+        return 4 * layered + 2 * (double)region->triangles;
     case VXL_BLOCKS_LIST:
         return 0.36 * voxels;
     default: /* a surface enters about 16 of a cube's children */

@@ -29,17 +29,19 @@ static vxl_status upload_scene(vxl_device *device, const vxl_scene *scene, vxl_g
                         "a resident scene needs a buffer of %" PRIu64
                         " bytes, but one buffer holds %zu; use vxl_gl_voxelize()",
                         largest, device->binding_limit);
-    { const vxl_appearances a = vxl_inspect_appearances(scene, true); vxl_choose_channels(&a, &(vxl_shape_options){.colour=1}, false, &resident->appearances); }
+    resident->appearances = vxl_inspect_appearances(scene, true);
+    resident->lacks = vxl_scene_lacks(scene);
     resident->projected_area = scene->totals.projected_area;
     resident->instance_count = scene->instances.count;
     resident->float_count = scene->floats.count;
     for (const vxl_mesh *mesh = scene->meshes.at; mesh != VXL_END(scene->meshes); mesh++)
-        VXL_TRY(
-            VXL_PUSH(device->context, resident->meshes,
-                     (vxl_gl_mesh_layout){(uint32_t)mesh->first_float, mesh->vertex_count, mesh->stride}));
+        VXL_TRY(VXL_PUSH(device->context, resident->meshes,
+                         (vxl_gl_mesh_layout){(uint32_t)mesh->first_float, mesh->vertex_count, mesh->stride,
+                                              mesh->offsets[VXL_SLOT_NORMAL]}));
     VXL_TRY(vxl_upload_geometry(device, scene, &resident->on_device));
     VXL_TRY(upload_all_faces(device, scene, &resident->on_device));
-    VXL_TRY(vxl_upload_texels(device, scene, !resident->appearances.uniform_colour, &resident->on_device));
+    const bool may_be_textured = resident->appearances.varying != VXL_WITH_NORMAL;
+    VXL_TRY(vxl_upload_texels(device, scene, may_be_textured, &resident->on_device));
     return vxl_device_check(device);
 }
 
@@ -131,8 +133,9 @@ static vxl_status stage_positions(vxl_gl *gl, const vxl_gl_positions *positions)
     return VXL_OK;
 }
 
-static vxl_status set_positions(vxl_gl *gl, vxl_gl_scene *resident, const vxl_gl_mesh_layout *mesh,
-                                const vxl_gl_positions *positions) {
+/* `offset` is that of the position or the normal in each vertex. */
+static vxl_status copy_vectors(vxl_gl *gl, vxl_gl_scene *resident, const vxl_gl_mesh_layout *mesh,
+                               uint32_t offset, const vxl_gl_positions *positions) {
     vxl_device *device = &gl->regions.engine.device;
     VXL_TRY(stage_positions(gl, positions));
     VXL_TRY(copy_for_submissions(gl, resident, true));
@@ -143,7 +146,7 @@ static vxl_status set_positions(vxl_gl *gl, vxl_gl_scene *resident, const vxl_gl
         {.pass_list = VXL_NO_LIST,
          .element_count = positions->vertex_count,
          .own = {positions->stride / sizeof(float),
-                 mesh->first_float + positions->first_vertex * mesh->stride, mesh->stride}}};
+                 mesh->first_float + positions->first_vertex * mesh->stride + offset, mesh->stride}}};
     device->is_uninterruptible = true;
     const vxl_status status =
         vxl_device_run(device, &pass, vxl_groups_for(positions->vertex_count, VXL_GROUP_SIZE), 1);
@@ -151,9 +154,8 @@ static vxl_status set_positions(vxl_gl *gl, vxl_gl_scene *resident, const vxl_gl
     return status == VXL_OK ? vxl_device_check(device) : status;
 }
 
-vxl_status vxl_gl_scene_set_positions(vxl_context *context, vxl_gl *gl, vxl_gl_scene *resident, uint64_t mesh,
-                                      const vxl_gl_positions *positions) {
-    VXL_REQUIRE(context, gl && resident && positions);
+static vxl_status set_vectors(vxl_context *context, vxl_gl *gl, vxl_gl_scene *resident, uint64_t mesh,
+                              bool are_normals, const vxl_gl_positions *positions) {
     VXL_TRY(vxl_gl_check_owner(context, gl, resident->owner));
     vxl_gl_positions ours;
     VXL_TRY(vxl_struct_read(context, "vxl_gl_positions", positions, &ours, sizeof ours));
@@ -163,6 +165,9 @@ vxl_status vxl_gl_scene_set_positions(vxl_context *context, vxl_gl *gl, vxl_gl_s
         return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "there is no mesh %" PRIu64 ": the scene has %zu", mesh,
                         resident->meshes.count);
     const vxl_gl_mesh_layout *layout = &resident->meshes.at[mesh];
+    if (are_normals && !layout->normal_offset)
+        return VXL_FAIL(context, VXL_ERROR_ARGUMENT,
+                        "mesh %" PRIu64 " has no normals; it uses those of its faces", mesh);
     if ((uint64_t)ours.first_vertex + ours.vertex_count > layout->vertex_count)
         return VXL_FAIL(context, VXL_ERROR_ARGUMENT,
                         "%" PRIu32 " positions from vertex %" PRIu32 " on pass the mesh's %" PRIu32
@@ -177,5 +182,18 @@ vxl_status vxl_gl_scene_set_positions(vxl_context *context, vxl_gl *gl, vxl_gl_s
     if (ours.vertex_count == 0)
         return VXL_OK;
     vxl_gl_enter(context, gl);
-    return vxl_gl_leave(gl, set_positions(gl, resident, layout, &ours));
+    return vxl_gl_leave(gl,
+                        copy_vectors(gl, resident, layout, are_normals ? layout->normal_offset : 0, &ours));
+}
+
+vxl_status vxl_gl_scene_set_positions(vxl_context *context, vxl_gl *gl, vxl_gl_scene *resident, uint64_t mesh,
+                                      const vxl_gl_positions *positions) {
+    VXL_REQUIRE(context, gl && resident && positions);
+    return set_vectors(context, gl, resident, mesh, false, positions);
+}
+
+vxl_status vxl_gl_scene_set_normals(vxl_context *context, vxl_gl *gl, vxl_gl_scene *resident, uint64_t mesh,
+                                    const vxl_gl_positions *normals) {
+    VXL_REQUIRE(context, gl && resident && normals);
+    return set_vectors(context, gl, resident, mesh, true, normals);
 }

@@ -7,14 +7,17 @@ static void set_region_limits(vxl_gl_backend *self) {
     const vxl_placement *placement = self->placement;
     const vxl_device *device = &self->engine.device;
     const size_t limit = device->buffer_limit;
-    const bool is_shaded = !placement->uniform_colour;
+    const bool is_shaded = vxl_is_shaded(placement);
     vxl_backend *backend = &self->backend;
-    backend->region_voxels = limit / VXL_SUMS_BYTES; /* enough even if every voxel is shared */
+    /* That is enough even if every voxel is shared. A region with too many layers finds that out itself. */
+    backend->region_voxels =
+        limit /
+        (placement->colour_mode == VXL_COLOUR_DOMINANT ? vxl_layered_cell_bytes(placement) : VXL_SUMS_BYTES);
     backend->region_triangles = limit / vxl_triangle_bytes(placement, is_shaded, placement->has_ids) * 3 / 2;
     if (!self->is_read_back)
         return;
     /* However large the card is, what is read back takes the host's memory. */
-    const size_t read_bytes = BRICK_BYTES_PER_VOXEL + (is_shaded ? sizeof(uint32_t) : 0) +
+    const size_t read_bytes = BRICK_BYTES_PER_VOXEL + vxl_bytes_of_values(placement) +
                               (placement->has_ids ? sizeof(vxl_voxel_ids) : 0);
     backend->region_voxels =
         vxl_min_size(backend->region_voxels, device->context->budget.gl_buffer / read_bytes);
@@ -31,7 +34,9 @@ vxl_status vxl_gl_backend_set_scene(vxl_gl_backend *self) {
     if (device->has_fast_doubles && scene->patches.count == 0 &&
         vxl_largest_geometry_buffer(scene) <= device->buffer_limit)
         VXL_TRY(vxl_upload_geometry(device, scene, &self->scene));
-    return vxl_upload_texels(device, scene, !self->placement->uniform_colour, &self->scene);
+    if (self->placement->visibility)
+        VXL_TRY(vxl_upload_visibility(device, self->placement->visibility, &self->scene));
+    return vxl_upload_texels(device, scene, vxl_is_shaded(self->placement), &self->scene);
 }
 
 static vxl_status voxelize(vxl_gl_backend *self, const vxl_region *region) {
@@ -41,7 +46,7 @@ static vxl_status voxelize(vxl_gl_backend *self, const vxl_region *region) {
     const vxl_gl_job job = {placement,
                             &self->scene,
                             region,
-                            .is_shaded = has_channels && !placement->uniform_colour,
+                            .is_shaded = has_channels && vxl_is_shaded(placement),
                             .has_ids = has_channels && placement->has_ids,
                             .is_read_back = self->is_read_back,
                             .output = self->output,
@@ -86,13 +91,15 @@ vxl_status vxl_gl_backend_read(vxl_context *context, vxl_gl_backend *self) {
     uint8_t *data = report->readback.data;
     vxl_surface_chunk *surface = &self->surface;
     surface->chunk = result->outcome.counts;
-    surface->chunk.colour.uniform = self->placement->uniform_colour;
+    vxl_set_uniform_values(self->placement, &surface->chunk);
     surface->bricks.at = (vxl_brick *)(data + report->bricks_at);
     surface->bricks.count = result->outcome.brick_count;
-    if (report->colours_at)
-        surface->chunk.colour.by_leaf = (const uint32_t *)(data + report->colours_at);
-    if (report->ids_at) {
-        surface->ids.at = (vxl_voxel_ids *)(data + report->ids_at);
+    for (uint32_t channel = 0; channel < VXL_CHANNEL_COUNT; channel++) {
+        if (report->values_at[channel] && channel != VXL_CHANNEL_ID)
+            surface->chunk.channels[channel].by_leaf = (const uint32_t *)(data + report->values_at[channel]);
+    }
+    if (report->values_at[VXL_CHANNEL_ID]) {
+        surface->ids.at = (vxl_voxel_ids *)(data + report->values_at[VXL_CHANNEL_ID]);
         VXL_TRY(vxl_make_id_runs(context, surface));
     }
     return self->backend.detail == VXL_VOXELS ? vxl_make_child_masks(context, NULL, surface) : VXL_OK;

@@ -5,6 +5,8 @@
 static size_t follower_of(size_t list) {
     if (list < VXL_TREE64_LEVELS)
         return list > 0 ? list - 1 : VXL_VOXELS_LIST;
+    if (list == VXL_LAYERED_CELLS_LIST)
+        return VXL_WEIGHTS_LIST;
     const bool is_waiting = list >= VXL_REGION_LISTS && vxl_kind_in_batch(list) >= VXL_WAITING_LIST;
     return is_waiting ? list - vxl_kind_in_batch(list) + VXL_ITEMS_LIST : list;
 }

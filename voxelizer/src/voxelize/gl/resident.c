@@ -2,6 +2,8 @@
  */
 #include "voxelize/gl/resident.h"
 
+#include "voxelize/shading.h"
+
 typedef struct map_record {
     uint32_t uv_offset;
     uint32_t width, height;
@@ -10,12 +12,18 @@ typedef struct map_record {
     uint32_t first_texel[VXL_MAX_TEXTURE_LEVELS];
 } map_record;
 
+typedef struct factor_record {
+    uint32_t parts[3];
+    float gain;
+} factor_record;
+
 typedef struct mesh_record {
-    uint32_t first_float, stride, colour_offset;
+    uint32_t first_float, stride, colour_offset, normal_offset;
     uint32_t has_vertex_alpha, needs_alpha_test;
     float cutoff;
     float colour[4];
-    map_record maps[2];
+    factor_record factors[3];
+    map_record maps[VXL_SLOT_EMISSION_UV - VXL_SLOT_UV + 1];
 } mesh_record;
 
 typedef struct span_record {
@@ -40,23 +48,32 @@ static map_record record_of_map(const vxl_scene *scene, const vxl_sampler *sampl
     return record;
 }
 
+static void describe_mesh(const vxl_scene *scene, const vxl_mesh *mesh, mesh_record *record) {
+    const vxl_appearance *appearance = &mesh->appearance;
+    *record = (mesh_record){(uint32_t)mesh->first_float,
+                            mesh->stride,
+                            mesh->offsets[VXL_SLOT_COLOUR],
+                            mesh->offsets[VXL_SLOT_NORMAL],
+                            appearance->has_vertex_alpha,
+                            vxl_needs_alpha_test(scene, appearance),
+                            appearance->cutoff};
+    memcpy(record->colour, appearance->colour, sizeof record->colour);
+    for (uint32_t i = 0; i < VXL_COUNT_OF(record->factors); i++) {
+        vxl_channel_shading made;
+        vxl_set_up_factor(appearance, VXL_CHANNEL_METALLIC + i, &made);
+        const uint16_t *parts = made.shading.colours[0];
+        record->factors[i] = (factor_record){{parts[0], parts[1], parts[2]}, made.gain};
+    }
+    VXL_EACH_MAP_SLOT (slot)
+        record->maps[slot - VXL_SLOT_UV] =
+            record_of_map(scene, vxl_sampler_in(appearance, slot), mesh->offsets[slot]);
+}
+
 static vxl_status upload_meshes(vxl_device *device, const vxl_scene *scene, vxl_buffer *buffer) {
     mesh_record *records = NULL;
     VXL_TRY(VXL_ALLOCATE(device->context, records, scene->meshes.count + 1));
-    for (size_t i = 0; i < scene->meshes.count; i++) {
-        const vxl_mesh *mesh = &scene->meshes.at[i];
-        const vxl_appearance *appearance = &mesh->appearance;
-        records[i] =
-            (mesh_record){(uint32_t)mesh->first_float,
-                          mesh->stride,
-                          mesh->offsets[VXL_SLOT_COLOUR],
-                          appearance->has_vertex_alpha,
-                          vxl_needs_alpha_test(scene, appearance),
-                          appearance->cutoff,
-                          .maps = {record_of_map(scene, &appearance->colour_map, mesh->offsets[VXL_SLOT_UV]),
-                                   record_of_map(scene, &appearance->mask, mesh->offsets[VXL_SLOT_MASK_UV])}};
-        memcpy(records[i].colour, appearance->colour, sizeof records[i].colour);
-    }
+    for (size_t i = 0; i < scene->meshes.count; i++)
+        describe_mesh(scene, &scene->meshes.at[i], &records[i]);
     const vxl_status status =
         vxl_buffer_upload(device, buffer, 0, scene->meshes.count * sizeof *records, records);
     free(records);
@@ -106,8 +123,8 @@ vxl_status vxl_upload_spans(vxl_device *device, const vxl_scene *scene, const vx
 }
 
 void vxl_device_scene_free(vxl_device *device, vxl_device_scene *scene) {
-    vxl_buffer *const buffers[] = {&scene->vertices, &scene->faces, &scene->transforms, &scene->meshes,
-                                   &scene->spans};
+    vxl_buffer *const buffers[] = {&scene->vertices, &scene->faces, &scene->transforms,
+                                   &scene->meshes,   &scene->spans, &scene->visibility};
     for (size_t i = 0; i < VXL_COUNT_OF(buffers); i++)
         vxl_buffer_free(device, buffers[i]);
     if (scene->texel_store)

@@ -13,6 +13,7 @@ typedef struct vxl_device_scene {
     bool is_resident;
     vxl_buffer vertices, faces, transforms, meshes; /* see faces.glsl */
     vxl_buffer spans;                               /* the faces to voxelize */
+    vxl_buffer visibility;                          /* only for a placement that has one */
     uint32_t span_count;
     uint64_t span_faces; /* in all of those */
 } vxl_device_scene;
@@ -20,6 +21,10 @@ typedef struct vxl_device_scene {
 /* texels.c. A scene of one colour needs none. */
 vxl_status vxl_upload_texels(vxl_device *device, const vxl_scene *scene, bool are_needed,
                              vxl_device_scene *onto);
+
+/* visibility.c */
+vxl_status vxl_upload_visibility(vxl_device *device, const struct vxl_visibility *visibility,
+                                 vxl_device_scene *onto);
 
 /* The size of the largest buffer that the scene's geometry would take. */
 uint64_t vxl_largest_geometry_buffer(const vxl_scene *scene);

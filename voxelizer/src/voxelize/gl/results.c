@@ -23,6 +23,7 @@ vxl_status vxl_gl_add_result(vxl_gl *gl, uint32_t flags, vxl_gl_voxels **voxels)
     }
     made->output.has_list = !(flags & VXL_GL_WITHOUT_LIST);
     made->output.has_octree = !(flags & VXL_GL_WITHOUT_OCTREE);
+    made->output.has_channels = false;
     made->output.submission = 0;
     made->counts.cube.levels = 1;
     const vxl_status status = vxl_output_clear(device, &made->output, made->counts.cube.levels);
@@ -70,13 +71,15 @@ vxl_status vxl_gl_voxels_get_info(vxl_context *context, const vxl_gl_voxels *vox
                                   vxl_gl_voxels_info *info) {
     VXL_REQUIRE(context, voxels && info);
     const vxl_gl_output *output = &voxels->output;
-    const vxl_gl_voxels_info facts = {
-        .buffer = voxels->counts.voxels > 0 || voxels->is_pending ? output->list.name : 0,
-        .voxels = voxels->counts.voxels,
-        .octree_bytes = octree_bytes_of(voxels),
-        .octree_levels = voxels->counts.cube.levels,
-        .octree_buffer = output->nodes.name,
-        .header_buffer = output->header.name};
+    const bool may_have_voxels = voxels->counts.voxels > 0 || voxels->is_pending;
+    const vxl_gl_voxels_info facts = {.buffer = may_have_voxels ? output->list.name : 0,
+                                      .channel_buffer =
+                                          may_have_voxels && output->has_channels ? output->channels.name : 0,
+                                      .voxels = voxels->counts.voxels,
+                                      .octree_bytes = octree_bytes_of(voxels),
+                                      .octree_levels = voxels->counts.cube.levels,
+                                      .octree_buffer = output->nodes.name,
+                                      .header_buffer = output->header.name};
     return vxl_struct_write(context, "vxl_gl_voxels_info", info, &facts, sizeof facts);
 }
 

@@ -16,7 +16,9 @@ typedef struct set_up_values {
 _Static_assert(sizeof(set_up_values) == VXL_OWN_VALUES * sizeof(uint32_t), "no pass has more own values");
 _Static_assert(sizeof(vxl_triangle_shape) == (size_t)VXL_SHAPE_UNITS * VXL_UNIT_BYTES &&
                    sizeof(vxl_triangle_shading) == (size_t)VXL_SHADING_UNITS * VXL_UNIT_BYTES &&
-                   sizeof(vxl_alpha_test) == (size_t)VXL_ALPHA_TEST_UNITS * VXL_UNIT_BYTES,
+                   sizeof(vxl_alpha_test) == (size_t)VXL_ALPHA_TEST_UNITS * VXL_UNIT_BYTES &&
+                   sizeof(vxl_triangle_plane) == VXL_UNIT_BYTES &&
+                   sizeof(vxl_channel_shading) == (size_t)VXL_CHANNEL_UNITS * VXL_UNIT_BYTES,
                "the host's records go to the shaders as they are");
 
 static vxl_gl_pass pass_over_faces(const vxl_engine *engine, const vxl_gl_batch *batch, vxl_shader shader,
@@ -47,6 +49,8 @@ static vxl_status run_over_faces(vxl_engine *engine, const vxl_gl_batch *batch, 
 /* A software driver pays for a branch even where it is never taken, so each kind of job has its own shader.
  */
 static vxl_shader set_up_shader(const vxl_gl_job *job) {
+    if (job->is_shaded && job->placement->sampled)
+        return VXL_SHADER(set_up_channels);
     if (job->placement->has_alpha)
         return VXL_SHADER(set_up_alpha);
     if (!job->is_shaded)
@@ -96,6 +100,10 @@ static void *take_room(uint8_t **room, bool is_needed, size_t units) {
     return is_needed ? start : NULL;
 }
 
+static size_t channel_units(const vxl_gl_job *job) {
+    return job->is_shaded ? vxl_count_bits(job->placement->sampled) * VXL_CHANNEL_UNITS : 0;
+}
+
 static vxl_status upload_triangles(vxl_engine *engine, const vxl_gl_batch *batch, vxl_triangle_arrays staged,
                                    size_t count) {
     enum { WORDS_IN_UNIT = VXL_UNIT_BYTES / sizeof(uint32_t) };
@@ -107,7 +115,9 @@ static vxl_status upload_triangles(vxl_engine *engine, const vxl_gl_batch *batch
     } sections[] = {{staged.shapes, 0, VXL_SHAPE_UNITS},
                     {staged.shadings, batch->shadings_start, VXL_SHADING_UNITS},
                     {staged.alpha_tests, batch->alpha_tests_start, VXL_ALPHA_TEST_UNITS},
-                    {staged.ids, batch->ids_start, 1}};
+                    {staged.ids, batch->ids_start, 1},
+                    {staged.planes, batch->planes_start, 1},
+                    {staged.channels, batch->channels_start, channel_units(engine->job)}};
     for (size_t i = 0; i < VXL_COUNT_OF(sections); i++) {
         if (sections[i].records)
             VXL_TRY(vxl_buffer_upload(&engine->device, vxl_triangles_of(engine, batch),
@@ -130,6 +140,8 @@ static vxl_status set_up_on_host(vxl_engine *engine) {
     staged.shadings = take_room(&room, job->is_shaded, capacity * VXL_SHADING_UNITS);
     staged.alpha_tests = take_room(&room, job->placement->has_alpha_tests, capacity * VXL_ALPHA_TEST_UNITS);
     staged.ids = take_room(&room, job->has_ids, capacity);
+    staged.planes = take_room(&room, job->is_shaded && vxl_needs_sides(job->placement), capacity);
+    staged.channels = take_room(&room, channel_units(job) > 0, capacity * channel_units(job));
     vxl_triangle_cursor cursor =
         vxl_cursor_over_spans(job->placement, job->region->spans.at, job->region->spans.count);
     while (vxl_cursor_has_face(&cursor)) {

@@ -10,7 +10,7 @@ static vxl_gl_job job_of(const vxl_device *device, vxl_gl_voxels *voxels, const 
     return (vxl_gl_job){&voxels->latest.placement,
                         scene,
                         &voxels->latest.region,
-                        .is_shaded = !voxels->latest.placement.uniform_colour,
+                        .is_shaded = vxl_is_shaded(&voxels->latest.placement),
                         .has_moved = true,
                         .output = &voxels->output,
                         .buffer_limit = device->binding_limit,
@@ -138,8 +138,9 @@ vxl_status vxl_gl_submit(vxl_context *context, vxl_gl *gl, const vxl_gl_scene *r
     VXL_TRY(vxl_gl_check_owner(context, gl, voxels->owner));
     vxl_shape_options options;
     VXL_TRY(vxl_gl_read_shape(context, shape, &options));
-    vxl_placement placement = resident->appearances;
-    placement.is_thin = options.flags & VXL_SHAPE_THIN;
+    VXL_TRY(vxl_check_lacks(context, resident->lacks, options.channels));
+    vxl_placement placement = {0};
+    vxl_choose_channels(&resident->appearances, &options, false, &placement);
     VXL_TRY(vxl_place_grid(context, grid, &placement));
     return submit(context, resident, &placement, voxels);
 }

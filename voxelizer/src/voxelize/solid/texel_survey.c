@@ -72,7 +72,8 @@ static void visit_surface(survey_task *own, const vxl_cell_triangle *triangle) {
         const vxl_subtriangle sub = vxl_subtriangle_of(own->work->placement.scene, triangle, &polygon, k);
         visit_map(own, &sub, VXL_SLOT_UV, own->work->is_colourless ? VXL_ABSENT : VXL_CHANNEL_COLOUR);
         visit_map(own, &sub, VXL_SLOT_MASK_UV, VXL_ABSENT);
-        for (vxl_channel_set left = own->work->placement.sampled & ~(vxl_channel_set)VXL_WITH_NORMAL; left != 0; left &= left - 1)
+        for (vxl_channel_set left = own->work->placement.sampled & ~(vxl_channel_set)VXL_WITH_NORMAL;
+             left != 0; left &= left - 1)
             visit_map(own, &sub, vxl_slot_of_channel(vxl_lowest_bit(left)), vxl_lowest_bit(left));
     }
 }

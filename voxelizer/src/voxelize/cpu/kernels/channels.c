@@ -1,5 +1,5 @@
-/* Makes the normals, metallic, roughness and emission, as shaders/channels.glsl does. Each is sampled and summed
- * as a colour is, and differs only in how its three parts become a value. */
+/* Makes the normals, metallic, roughness and emission, as shaders/channels.glsl does. Each is sampled and
+ * summed as a colour is, and differs only in how its three parts become a value. */
 #include "volume/normal.h"
 #include "voxelize/cpu/kernels/shading_state.h"
 
@@ -17,10 +17,12 @@ static void pack_normals(shading_state *p, queued_words *normals) {
     for (size_t k = 0; k < p->vectors; k++) {
         floats parts[3];
         for (int axis = 0; axis < 3; axis++) {
-            p->quantized[axis].vectors[k] ^= (p->has_layers ? p->reversed.vectors[k] : otherwise) & VXL_LINEAR_ONE;
+            p->quantized[axis].vectors[k] ^=
+                (p->has_layers ? p->reversed.vectors[k] : otherwise) & VXL_LINEAR_ONE;
             parts[axis] = as_floats((ints)p->quantized[axis].vectors[k]) - NORMAL_ZERO; /* never 0 */
         }
-        const floats scale = VXL_NORMAL_ONE / root(parts[0] * parts[0] + parts[1] * parts[1] + parts[2] * parts[2]);
+        const floats scale =
+            VXL_NORMAL_ONE / root(parts[0] * parts[0] + parts[1] * parts[1] + parts[2] * parts[2]);
         words packed = {0};
         for (int axis = 0; axis < 3; axis++)
             packed |= ((words)truncated(parts[axis] * scale + 256.5F) & 0xFF) << 8 * axis;
@@ -31,21 +33,24 @@ static void pack_normals(shading_state *p, queued_words *normals) {
 static void pack_values(const shading_state *p, uint32_t channel, const source *from, queued_words *values) {
     const bool is_flat = from->taps == 0;
     for (size_t i = 0; i < (is_flat ? 1 : p->first_shared); i++)
-        values->at[i] = value_of(p->target->tables, channel,
-                                 (uint32_t[]){p->quantized[0].at[i], p->quantized[1].at[i], p->quantized[2].at[i]});
+        values->at[i] =
+            value_of(p->target->tables, channel,
+                     (uint32_t[]){p->quantized[0].at[i], p->quantized[1].at[i], p->quantized[2].at[i]});
     for (size_t k = 0; is_flat && k < p->vectors; k++)
         values->vectors[k] = values->at[0] + (words){0};
 }
 
 /* `sums` are the first shared cell's, and each cell's lie `stride` after those of the one before. A cell also
  * keeps the normal of its heaviest fragment, under the logarithm of that weight. */
-static void add_to_channel_sums(const shading_state *p, const queued_words *normals, vxl_channel_sums *sums, size_t stride) {
+static void add_to_channel_sums(const shading_state *p, const queued_words *normals, vxl_channel_sums *sums,
+                                size_t stride) {
     for (size_t i = p->first_shared; i < p->queue.count; i++) {
         vxl_channel_sums *own = &sums[p->queue.slots.at[i] * stride];
         const uint64_t weight = p->weights.at[i];
         for (int part = 0; part < 3; part++)
             own->parts[part] += weight * p->quantized[part].at[i];
-        const uint32_t offered = normals ? (32U - (uint32_t)__builtin_clz(p->weights.at[i])) << 24 | normals->at[i] : 0;
+        const uint32_t offered =
+            normals ? (32U - (uint32_t)__builtin_clz(p->weights.at[i])) << 24 | normals->at[i] : 0;
         own->heaviest = offered > own->heaviest ? offered : own->heaviest;
     }
 }
@@ -64,13 +69,13 @@ void vxl_shade_channels(shading_state *p) {
         uint32_t *out = p->target->values[channel];
         for (size_t i = 0, end = p->first_shared; i < end; i++)
             out[p->queue.slots.at[i]] = values.at[i];
-        add_to_channel_sums(p, channel == VXL_CHANNEL_NORMAL ? &values : NULL, p->target->scratch->channel_sums.at + number,
-                            vxl_count_bits(varying));
+        add_to_channel_sums(p, channel == VXL_CHANNEL_NORMAL ? &values : NULL,
+                            p->target->scratch->channel_sums.at + number, vxl_count_bits(varying));
     }
 }
 
-/* The normals of a thin wall that is seen from both sides cancel. It then gets its heaviest fragment's, turned
- * upward, so that all of the wall's voxels agree. */
+/* The normals of a thin wall that is seen from both sides cancel. It then gets its heaviest fragment's,
+ * turned upward, so that all of the wall's voxels agree. */
 static uint32_t resolve_normal(const vxl_channel_sums *sums, double per_weight) {
     float mean[3];
     for (int axis = 0; axis < 3; axis++)
@@ -98,8 +103,9 @@ void vxl_resolve_channels(const vxl_target *target, uint32_t brick) {
             uint32_t mean[3] = {0};
             for (int part = 0; part < 3 && channel != VXL_CHANNEL_NORMAL; part++)
                 mean[part] = (uint32_t)((double)(int64_t)sums->parts[part] * per_weight + 0.5);
-            target->values[channel][voxel] =
-                channel == VXL_CHANNEL_NORMAL ? resolve_normal(sums, per_weight) : value_of(target->tables, channel, mean);
+            target->values[channel][voxel] = channel == VXL_CHANNEL_NORMAL
+                                                 ? resolve_normal(sums, per_weight)
+                                                 : value_of(target->tables, channel, mean);
         }
     }
 }

@@ -8,8 +8,8 @@
 enum { VIEW_VECTORS = VXL_VIEWS / LANES, FRONT = 0, BACK = 1 };
 
 typedef struct triangle_in_views {
-    /* How much one more of a pixel's x, y or depth raises it over the triangle's plane, towards the viewer who
-     * looks down the depth. */
+    /* How much one more of a pixel's x, y or depth raises it over the triangle's plane, towards the viewer
+     * who looks down the depth. */
     floats rise[3][VIEW_VECTORS];
     ints cosines[VIEW_VECTORS], faces_viewer[VIEW_VECTORS];
     float a[3], ab[3], ac[3]; /* in the visibility's coordinates */
@@ -23,10 +23,12 @@ KERNEL floats in_views(const float values[VXL_VIEWS], int k) {
 }
 
 KERNEL floats dot_in_views(const float (*vectors)[VXL_VIEWS], int k, const float other[3]) {
-    return in_views(vectors[0], k) * other[0] + in_views(vectors[1], k) * other[1] + in_views(vectors[2], k) * other[2];
+    return in_views(vectors[0], k) * other[0] + in_views(vectors[1], k) * other[1] +
+           in_views(vectors[2], k) * other[2];
 }
 
-KERNEL void set_up_views(const vxl_visibility *visibility, const vxl_triangle_records *triangle, triangle_in_views *made) {
+KERNEL void set_up_views(const vxl_visibility *visibility, const vxl_triangle_records *triangle,
+                         triangle_in_views *made) {
     const vxl_triangle_shape *shape = triangle->shape;
     const float *normal = triangle->plane->normal;
     /* Surface with alpha may be missing from the depth maps, which then show what lies behind it. */
@@ -51,15 +53,16 @@ KERNEL void set_up_views(const vxl_visibility *visibility, const vxl_triangle_re
 /* Finds the exposures of the front and of the back, with one point of the triangle for each view. A
  * depth map's nearest pixel is compared with the triangle's plane, not with the point, so that a wall is told
  * from one just behind it however large the pixels are. */
-KERNEL void find_exposure(const vxl_visibility *visibility, const triangle_in_views *triangle, const weights points[VIEW_VECTORS],
-                         uint32_t exposure[2]) {
+KERNEL void find_exposure(const vxl_visibility *visibility, const triangle_in_views *triangle,
+                          const weights points[VIEW_VECTORS], uint32_t exposure[2]) {
     const int32_t side = (int32_t)visibility->side;
     ints sums = {0}; /* the front's in the low half of each lane, and the back's in the high half */
     for (int k = 0; k < VIEW_VECTORS; k++) {
         floats point[3];
         floats at[3];
         for (int axis = 0; axis < 3; axis++)
-            point[axis] = triangle->a[axis] + (points[k].b * triangle->ab[axis] + points[k].c * triangle->ac[axis]);
+            point[axis] =
+                triangle->a[axis] + (points[k].b * triangle->ab[axis] + points[k].c * triangle->ac[axis]);
         for (int row = 0; row < 3; row++) {
             const float(*factors)[VXL_VIEWS] = visibility->views.to_view[row];
             at[row] = in_views(factors[0], k) * point[0] + in_views(factors[1], k) * point[1] +
@@ -68,11 +71,14 @@ KERNEL void find_exposure(const vxl_visibility *visibility, const triangle_in_vi
         const ints x = truncated(clamped(at[0], 0, (float)(side - 1)) + 0.5F);
         const ints y = truncated(clamped(at[1], 0, (float)(side - 1)) + 0.5F);
         const words pixel = gather(visibility->pixels, ((lane_numbers() + k * LANES) * side + y) * side + x);
-        const floats beside = (as_floats(x) - at[0]) * triangle->rise[0][k] + (as_floats(y) - at[1]) * triangle->rise[1][k];
+        const floats beside =
+            (as_floats(x) - at[0]) * triangle->rise[0][k] + (as_floats(y) - at[1]) * triangle->rise[1][k];
         const floats over = (as_floats((ints)(pixel & 0xFFFF)) - at[2]) * triangle->rise[2][k] + beside;
-        const floats under = (at[2] - as_floats((ints)(VXL_FARTHEST - (pixel >> 16)))) * triangle->rise[2][k] - beside;
+        const floats under =
+            (at[2] - as_floats((ints)(VXL_FARTHEST - (pixel >> 16)))) * triangle->rise[2][k] - beside;
         const ints from_over = triangle->cosines[k] & (over < visibility->above) & (over > -triangle->below);
-        const ints from_under = triangle->cosines[k] & (under < visibility->above) & (under > -triangle->below);
+        const ints from_under =
+            triangle->cosines[k] & (under < visibility->above) & (under > -triangle->below);
         const ints faces = triangle->faces_viewer[k];
         sums += ((from_over | from_under << 16) & faces) | ((from_under | from_over << 16) & ~faces);
     }
@@ -105,7 +111,8 @@ KERNEL float openness_of(const vxl_target *target, uint32_t place, uint32_t axis
         return 1;
     int32_t cell[3];
     for (int i = 0; i < 3; i++)
-        cell[i] = (target->corner[i] + (int32_t)(place >> i * VXL_PLACE_BITS & VXL_PLACE_MASK) + visibility->shift[i]) >>
+        cell[i] = (target->corner[i] + (int32_t)(place >> i * VXL_PLACE_BITS & VXL_PLACE_MASK) +
+                   visibility->shift[i]) >>
                   visibility->coarse_levels;
     cell[axis] += from_below ? -1 : 1;
     const uint32_t bit = vxl_bit_of_coarse_cell(visibility, cell);

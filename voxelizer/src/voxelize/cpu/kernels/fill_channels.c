@@ -1,5 +1,5 @@
-/* Gives a chunk's voxels their values, in up to three passes over its triangles: to find the cells with layers,
- * to find their nearest hits, and to shade. */
+/* Gives a chunk's voxels their values, in up to three passes over its triangles: to find the cells with
+ * layers, to find their nearest hits, and to shade. */
 #include "voxelize/cpu/kernels/triangle_batch.h"
 
 typedef void (*triangle_fn)(const vxl_target *target, const vxl_triangle_records *triangle, vxl_items items);
@@ -44,18 +44,20 @@ static vxl_status visit_all(const chunk_triangles *triangles, triangle_fn visit)
         visit_batch(marked, visit);
         return VXL_OK;
     }
-    for (triangle_batch again = empty_batch(marked->task, marked->target, triangles->is_shaded); rasterize_batch(&again);) {
+    for (triangle_batch again = empty_batch(marked->task, marked->target, triangles->is_shaded);
+         rasterize_batch(&again);) {
         visit_batch(&again, visit);
         VXL_TRY(vxl_check_cancelled(marked->task->thread));
     }
     return VXL_OK;
 }
 
-/* Gives each brick its share of the voxels and of the shared cells, and returns their totals. For the dominant
- * colour, a cell of one triangle has a vote too, so it counts as shared. */
+/* Gives each brick its share of the voxels and of the shared cells, and returns their totals. For the
+ * dominant colour, a cell of one triangle has a vote too, so it counts as shared. */
 static struct vxl_brick_ranks rank_cells(const vxl_chunk_task *task) {
     vxl_scratch *scratch = task->scratch;
-    const uint64_t *shared = task->plan->placement->colour_mode == VXL_COLOUR_DOMINANT ? scratch->filled : scratch->shared;
+    const uint64_t *shared =
+        task->plan->placement->colour_mode == VXL_COLOUR_DOMINANT ? scratch->filled : scratch->shared;
     struct vxl_brick_ranks ranks = {0};
     for (size_t i = 0; i < task->out->bricks.count; i++) {
         const uint32_t brick = scratch->numbers[i];

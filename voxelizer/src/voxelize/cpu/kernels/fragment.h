@@ -15,6 +15,7 @@ typedef struct triangle_frame {
     float apex, per_rise, per_fall; /* the last two are 1 over the base's share before and after the apex */
     float spine_start[3], spine_per_cell[3];
     float area, base, height;
+    float sideways_share; /* see shaders/fragment.glsl */
 } triangle_frame;
 
 KERNEL float at_least(float value, float floor) {
@@ -71,6 +72,10 @@ KERNEL void set_up_frame(const vxl_target *target, const vxl_triangle_shape *sha
         frame->to_along[axis] = base[axis] * per_base_squared;
         frame->to_up[axis] = (normal[u] * base[v] - normal[v] * base[u]) * per_normal_squared;
     }
+    const float longest = at_least(fabsf(base[0]), at_least(fabsf(base[1]), fabsf(base[2])));
+    const float alignment =
+        at_least(longest * per_base_squared * frame->base - VXL_DIAGONAL, 0) * (1 / (1 - VXL_DIAGONAL));
+    frame->sideways_share = 1 - at_least(1 - frame->height * frame->height, 0) * alignment;
     for (int axis = 0; axis < 3 && frame->height < VXL_THIN_HEIGHT; axis++) {
         frame->spine_start[axis] = (side[axis] - frame->apex * base[axis]) / 3;
         frame->spine_per_cell[axis] = ab[axis] == 0 ? 1e9F : 1 / base[axis];
@@ -216,6 +221,6 @@ KERNEL frame_point fragment_middle(const triangle_frame *frame, const cells *cel
 KERNEL floats width_at(const triangle_frame *frame, const cells *cell, frame_point place) {
     const floats middle[3] = {cell->corner[0] + 0.5F, cell->corner[1] + 0.5F, cell->corner[2] + 0.5F};
     const floats along = (place.along - dot(middle, frame->to_along)) * frame->base;
-    const floats up = (place.up - dot(middle, frame->to_up)) * frame->height;
+    const floats up = (place.up - dot(middle, frame->to_up)) * (frame->height * frame->sideways_share);
     return greater(1 - 2 * root(along * along + up * up), every(0.01F));
 }

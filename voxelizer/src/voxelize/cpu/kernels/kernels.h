@@ -63,17 +63,18 @@ vxl_item *vxl_add_small(const vxl_target *target, const vxl_small_group *group, 
 /* Clears the cells that fail the alpha test, drops the items that this empties, and returns the new end. */
 vxl_item *vxl_cut_out(const vxl_target *target, const vxl_triangle_shape *shape,
                       const vxl_alpha_test *alpha_test, vxl_items items);
-/* The colour of all of the triangle's cells, if it has one opaque colour and no other channel varies; else 0. */
+/* The colour of all of the triangle's cells, if it has one opaque colour and no other channel varies; else 0.
+ */
 uint32_t vxl_flat_colour(const vxl_target *target, const vxl_triangle_records *triangle);
 
-/* The first adds the triangle to the coverage of its shared cells. The second keeps its hits where they are the nearest, in those that
- * have layers. */
+/* The first adds the triangle to the coverage of its shared cells. The second keeps its hits where they are
+ * the nearest, in those that have layers. */
 void vxl_find_layers(const vxl_target *target, const vxl_triangle_records *triangle, vxl_items items);
 void vxl_draw_layers(const vxl_target *target, const vxl_triangle_records *triangle, vxl_items items);
 /* Gives their values to the cells that only this triangle fills, and adds to the others' sums. */
 void vxl_shade(const vxl_target *target, const vxl_triangle_records *triangle, vxl_items items);
-/* These finish a brick's shared cells. They turn the sums into colours, and into other values, and then replace
- * the colours by the dominant ones. */
+/* These finish a brick's shared cells. They turn the sums into colours, and into other values, and then
+ * replace the colours by the dominant ones. */
 void vxl_resolve(const vxl_target *target, uint32_t brick);
 void vxl_resolve_channels(const vxl_target *target, uint32_t brick);
 void vxl_count_votes(const vxl_target *target, uint32_t brick);

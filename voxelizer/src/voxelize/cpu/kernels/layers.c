@@ -3,12 +3,18 @@
 #include "voxelize/cpu/kernels/alpha_test.h"
 #include "voxelize/cpu/kernels/rays.h"
 
-/* A cell's coverage has a bit for each ray that a triangle has covered. Four sets of three bits follow, for the
- * axes that a triangle faces: up, down, squarely, and hardly. */
-enum { FACES_UP = VXL_CELL_RAYS, FACES_DOWN = FACES_UP + 3, FACES_SQUARELY = FACES_DOWN + 3, FACES_HARDLY = FACES_SQUARELY + 3 };
+/* A cell's coverage has a bit for each ray that a triangle has covered. Four sets of three bits follow, for
+ * the axes that a triangle faces: up, down, squarely, and hardly. */
+enum {
+    FACES_UP = VXL_CELL_RAYS,
+    FACES_DOWN = FACES_UP + 3,
+    FACES_SQUARELY = FACES_DOWN + 3,
+    FACES_HARDLY = FACES_SQUARELY + 3
+};
 
-/* A cell has layers, and not one smooth sheet, if two triangles cover one ray, face opposite ways, or meet at a
- * sharp angle. The ray may meet them beyond the cell, so that a cell whose corner both cut off is found too. */
+/* A cell has layers, and not one smooth sheet, if two triangles cover one ray, face opposite ways, or meet at
+ * a sharp angle. The ray may meet them beyond the cell, so that a cell whose corner both cut off is found
+ * too. */
 void vxl_find_layers(const vxl_target *target, const vxl_triangle_records *triangle, vxl_items items) {
     const vxl_scratch *scratch = target->scratch;
     if (!has_any_of(items, scratch->shared))
@@ -23,19 +29,24 @@ void vxl_find_layers(const vxl_target *target, const vxl_triangle_records *trian
     uint64_t squarely = 0;
     for (int axis = 0; axis < 3; axis++)
         squarely |= (uint64_t)(fabsf(triangle->plane->normal[axis]) >= VXL_SQUARE_FACING) << axis & rays.axes;
-    const uint64_t facing = up << FACES_UP | down << FACES_DOWN | squarely << FACES_SQUARELY | hardly << FACES_HARDLY;
-    const uint64_t opposite = down << FACES_UP | up << FACES_DOWN | hardly << FACES_SQUARELY | squarely << FACES_HARDLY;
+    const uint64_t facing =
+        up << FACES_UP | down << FACES_DOWN | squarely << FACES_SQUARELY | hardly << FACES_HARDLY;
+    const uint64_t opposite =
+        down << FACES_UP | up << FACES_DOWN | hardly << FACES_SQUARELY | squarely << FACES_HARDLY;
     for (const vxl_item *item = items.first; item < items.end; item++) {
         const uint64_t shared = scratch->shared[brick_of(item)];
         vxl_layers *layers = scratch->layers.at + scratch->ranks[brick_of(item)].shared;
         for (uint64_t left = item->mask & shared; left != 0; left &= left - 1) {
             uint64_t *coverage = &layers[rank_of_lowest(shared, left)].coverage;
-            const cell_corner corner = corner_of_cell(&rays, place_of(item) + target->tables->places[vxl_lowest_bit(left)]);
+            const cell_corner corner =
+                corner_of_cell(&rays, place_of(item) + target->tables->places[vxl_lowest_bit(left)]);
             uint64_t covered = 0;
             for (uint32_t axis = 0; axis < 3; axis++) {
                 for (int k = 0; k < RAY_VECTORS && rays.axes >> axis & 1; k++)
-                    covered |= (uint64_t)signs(VXL_EDGE_NOISE - least_weight(weights_of_rays(&rays, &corner, axis, k)) < 0)
-                               << (axis * VXL_RAYS + (uint32_t)k * LANES);
+                    covered |=
+                        (uint64_t)signs(
+                            VXL_EDGE_NOISE - least_weight(weights_of_rays(&rays, &corner, axis, k)) < 0)
+                        << (axis * VXL_RAYS + (uint32_t)k * LANES);
             }
             *coverage |= covered | facing | (*coverage & (covered | opposite) ? VXL_HAS_LAYERS : 0);
         }
@@ -54,8 +65,8 @@ KERNEL ints is_hiding(const vxl_triangle_records *triangle, const alpha_sampler 
     return (alpha >= VXL_HIDING_ALPHA) & (left >= VXL_HIDING_SHARE);
 }
 
-KERNEL void keep_nearest(const vxl_triangle_records *triangle, const triangle_rays *rays, const alpha_sampler *sampler,
-                         uint32_t place, vxl_layered_cell *cell) {
+KERNEL void keep_nearest(const vxl_triangle_records *triangle, const triangle_rays *rays,
+                         const alpha_sampler *sampler, uint32_t place, vxl_layered_cell *cell) {
     const cell_corner corner = corner_of_cell(rays, place);
     for (uint32_t axis = 0; axis < 3; axis++) {
         for (int k = 0; k < RAY_VECTORS && rays->axes >> axis & 1; k++) {
@@ -83,7 +94,8 @@ void vxl_draw_layers(const vxl_target *target, const vxl_triangle_records *trian
         const uint64_t shared = scratch->shared[brick_of(item)];
         const vxl_layers *layers = scratch->layers.at + scratch->ranks[brick_of(item)].shared;
         for (uint64_t left = item->mask & scratch->layered[brick_of(item)]; left != 0; left &= left - 1)
-            keep_nearest(triangle, &rays, if_needed, place_of(item) + target->tables->places[vxl_lowest_bit(left)],
+            keep_nearest(triangle, &rays, if_needed,
+                         place_of(item) + target->tables->places[vxl_lowest_bit(left)],
                          &scratch->layered_cells.at[layers[rank_of_lowest(shared, left)].number]);
     }
 }

@@ -28,7 +28,8 @@ KERNEL void set_up_across(float by_u, float by_v, float constant, across_axis *m
     for (int k = 0; k < RAY_VECTORS; k++) {
         const ints number = lane_numbers() + k * LANES;
         const floats u = (as_floats((number & 3) * 4 + (number >> 2)) + 0.5F) / VXL_RAYS + VXL_RAY_SHIFT;
-        const floats v = (as_floats((number >> 2) * 4 + 3 - (number & 3)) + 0.5F) / VXL_RAYS - VXL_RAY_SHIFT / 2;
+        const floats v =
+            (as_floats((number >> 2) * 4 + 3 - (number & 3)) + 0.5F) / VXL_RAYS - VXL_RAY_SHIFT / 2;
         made->at_rays[k] = u * by_u + v * by_v + constant;
     }
 }
@@ -57,8 +58,8 @@ KERNEL void set_up_rays(const vxl_target *target, const vxl_triangle_records *tr
         set_up_across((float)-ab[1] * scale, (float)ab[0] * scale, 0, &rays->c[axis]);
         if (has_depths) {
             const float per_normal = 1 / normal[axis];
-            set_up_across(-normal[u] * per_normal, -normal[v] * per_normal, triangle->plane->offset * per_normal,
-                          &rays->depth[axis]);
+            set_up_across(-normal[u] * per_normal, -normal[v] * per_normal,
+                          triangle->plane->offset * per_normal, &rays->depth[axis]);
         }
     }
     rays->area_per_hit = has_depths ? 1 / (VXL_RAYS * at_least(facing, 0.5F)) : 0;
@@ -125,7 +126,8 @@ KERNEL words load_words(const uint32_t *from) {
 /* Whether nothing hides each hit from the cell's upper side, or from its lower. */
 KERNEL ints is_seen(const ray_hits *hits, words nearest, bool from_below) {
     const uint32_t shift = from_below ? 16 : 0;
-    return hits->is_hit & ((ints)(hits->depths >> shift & 0xFFFF) + (int32_t)VXL_DEPTH_TIE >= (ints)(nearest >> shift & 0xFFFF));
+    return hits->is_hit & ((ints)(hits->depths >> shift & 0xFFFF) + (int32_t)VXL_DEPTH_TIE >=
+                           (ints)(nearest >> shift & 0xFFFF));
 }
 
 /* Spreads a mask with a bit for each ray over the lanes of one vector. */

@@ -2,7 +2,8 @@
 #include "voxelize/cpu/kernels/shading_state.h"
 
 /* Finds the texels of one tap for each cell. `steps` counts from the middle of the row of taps. */
-KERNEL void locate_taps(const shading_state *p, const source *from, const sampling *s, float steps, tap *restrict taps) {
+KERNEL void locate_taps(const shading_state *p, const source *from, const sampling *s, float steps,
+                        tap *restrict taps) {
     const sampling own = *s;
     const float sharpness[2] = {from->sharpness[0], from->sharpness[1]};
     const float offset[2] = {steps * from->shading->tap_step[0], steps * from->shading->tap_step[1]};
@@ -17,7 +18,8 @@ KERNEL void locate_taps(const shading_state *p, const source *from, const sampli
 }
 
 /* Does what locate_taps() does, for a folded patch. It is not inlined, since few jobs have one. */
-__attribute__((noinline)) static void locate_folded_taps(const shading_state *p, const source *from, float steps, tap *taps) {
+__attribute__((noinline)) static void locate_folded_taps(const shading_state *p, const source *from,
+                                                         float steps, tap *taps) {
     const sampling folded = sampling_of_source(p, from);
     const sampling s = as_repeating(&folded);
     locate_taps(p, from, &s, steps, taps);

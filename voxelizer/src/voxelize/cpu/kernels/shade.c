@@ -75,7 +75,8 @@ static void add_emission(shading_state *p) {
     vxl_sample(p, p->emission);
     for (int part = 0; part < 3; part++) {
         for (size_t k = 0; k < p->vectors; k++)
-            p->quantized[part].vectors[k] = with_emission(colours[part].vectors[k], p->quantized[part].vectors[k]);
+            p->quantized[part].vectors[k] =
+                with_emission(colours[part].vectors[k], p->quantized[part].vectors[k]);
     }
 }
 
@@ -188,7 +189,8 @@ KERNEL uint32_t taps_of(const vxl_triangle_shading *shading) {
 
 /* The record of the emission that is added to the triangle's colour, or NULL if there is none to add. It is
  * the last channel. */
-KERNEL const vxl_channel_shading *added_emission(const vxl_placement *placement, const vxl_triangle_records *triangle) {
+KERNEL const vxl_channel_shading *added_emission(const vxl_placement *placement,
+                                                 const vxl_triangle_records *triangle) {
     if (!vxl_adds_emission(placement))
         return NULL;
     const vxl_channel_shading *record = &triangle->channels[vxl_count_bits(placement->varying)];
@@ -198,16 +200,16 @@ KERNEL const vxl_channel_shading *added_emission(const vxl_placement *placement,
 
 uint32_t vxl_flat_colour(const vxl_target *target, const vxl_triangle_records *triangle) {
     const vxl_triangle_shading *shading = triangle->shading;
-    if (taps_of(shading) > 0 || has_alpha(triangle) || !has_one_colour(shading) || target->placement->varying ||
-        added_emission(target->placement, triangle))
+    if (taps_of(shading) > 0 || has_alpha(triangle) || !has_one_colour(shading) ||
+        target->placement->varying || added_emission(target->placement, triangle))
         return 0;
     const uint16_t *own = shading->colours[0];
     const words linear = quantized((floats){own[0], own[1], own[2]} * COLOUR_STEP);
     return VXL_OPAQUE | colour_of(target->tables, linear[0], linear[1], linear[2]);
 }
 
-KERNEL void set_up_source(const vxl_triangle_shading *shading, float sharpness_u, float sharpness_v, float gain,
-                          source *made) {
+KERNEL void set_up_source(const vxl_triangle_shading *shading, float sharpness_u, float sharpness_v,
+                          float gain, source *made) {
     made->shading = shading;
     made->sharpness[0] = sharpness_u;
     made->sharpness[1] = sharpness_v;
@@ -222,14 +224,17 @@ KERNEL void set_up_source(const vxl_triangle_shading *shading, float sharpness_u
 static void set_up_sources(shading_state *p) {
     const vxl_placement *placement = p->target->placement;
     const vxl_triangle_records *triangle = &p->triangle;
-    set_up_source(triangle->shading, triangle->shape->sharpness_u, triangle->shape->sharpness_v, 1, &p->colour);
+    set_up_source(triangle->shading, triangle->shape->sharpness_u, triangle->shape->sharpness_v, 1,
+                  &p->colour);
     p->needs_widths = p->colour.taps > 0;
     for (uint32_t i = 0; triangle->channels && i < vxl_count_bits(placement->sampled); i++) {
         const vxl_channel_shading *record = &triangle->channels[i];
-        set_up_source(&record->shading, record->sharpness[0], record->sharpness[1], record->gain, &p->channels[i]);
+        set_up_source(&record->shading, record->sharpness[0], record->sharpness[1], record->gain,
+                      &p->channels[i]);
         p->needs_widths |= p->channels[i].taps > 0;
     }
-    p->emission = added_emission(placement, triangle) ? &p->channels[vxl_count_bits(placement->varying)] : NULL;
+    p->emission =
+        added_emission(placement, triangle) ? &p->channels[vxl_count_bits(placement->varying)] : NULL;
 }
 
 void vxl_shade(const vxl_target *target, const vxl_triangle_records *triangle, vxl_items items) {

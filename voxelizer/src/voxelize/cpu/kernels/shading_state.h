@@ -49,14 +49,14 @@ typedef struct shading_state {
     bool is_seen_from_behind;
 } shading_state;
 
-/* How a fragment in a cell with layers is seen. The arrays are by axis, and then by side: from above, and from
- * below. */
+/* How a fragment in a cell with layers is seen. The arrays are by axis, and then by side: from above, and
+ * from below. */
 typedef struct seen_fragment {
     uint32_t rank;
-    uint32_t rays[3][2];  /* a bit for each ray that sees it */
-    uint32_t in_cell[3];  /* a bit for each ray that meets its plane within the cell */
-    float factors[3][2];  /* the weight of a hit */
-    float without_hit;    /* its weight, as an area, if no ray hits it */
+    uint32_t rays[3][2]; /* a bit for each ray that sees it */
+    uint32_t in_cell[3]; /* a bit for each ray that meets its plane within the cell */
+    float factors[3][2]; /* the weight of a hit */
+    float without_hit;   /* its weight, as an area, if no ray hits it */
 } seen_fragment;
 
 /* sample.c. The first sets `linear`, and the second `quantized`. The third does both. */

@@ -31,7 +31,8 @@ static inline const vxl_alpha_test *alpha_test_of(const triangle_batch *batch, s
 
 static inline vxl_triangle_records records_of(const triangle_batch *batch, size_t triangle) {
     const vxl_triangle_arrays own = vxl_triangles_from(batch->target->placement, batch->arrays, triangle);
-    return (vxl_triangle_records){own.shapes, own.shadings, alpha_test_of(batch, triangle), own.planes, own.channels};
+    return (vxl_triangle_records){own.shapes, own.shadings, alpha_test_of(batch, triangle), own.planes,
+                                  own.channels};
 }
 
 static inline bool has_face(triangle_batch *batch) {

@@ -1,6 +1,7 @@
-/* Finds the dominant colour, as shaders/cast_votes.glsl and count_votes.comp do. Each ray votes for the colour
- * that it sees. A vote is an sRGB colour, with the fragment's rank in the top two bits and the logarithm of the
- * ray's weight in the six below. So a ray keeps the greatest of those that it is offered, in any order. */
+/* Finds the dominant colour, as shaders/cast_votes.glsl and count_votes.comp do. Each ray votes for the
+ * colour that it sees. A vote is an sRGB colour, with the fragment's rank in the top two bits and the
+ * logarithm of the ray's weight in the six below. So a ray keeps the greatest of those that it is offered, in
+ * any order. */
 #include "voxelize/cpu/kernels/shading_state.h"
 
 enum { VOTES = 2 * VXL_CELL_RAYS };
@@ -12,7 +13,8 @@ KERNEL floats sample_points(const shading_state *p, const source *from, weights 
     const linear_rgb linear = linear_of(texels);
     for (int part = 0; part < 3; part++) {
         const float *own = from->corners[part];
-        parts[part] = quantized(interpolated(at, own[0], own[1], own[2]) * (texture.texels ? linear.of[part] : every(1)));
+        parts[part] = quantized(interpolated(at, own[0], own[1], own[2]) *
+                                (texture.texels ? linear.of[part] : every(1)));
     }
     return alpha_of(texels);
 }
@@ -49,7 +51,8 @@ KERNEL void offer(words colours, floats weights_of_rays, uint32_t rank, uint32_t
 }
 
 void vxl_cast_votes(const shading_state *p, size_t cell, const seen_fragment *seen, vxl_votes *votes) {
-    const weights middle = {every(p->at[cell / LANES].b[cell % LANES]), every(p->at[cell / LANES].c[cell % LANES])};
+    const weights middle = {every(p->at[cell / LANES].b[cell % LANES]),
+                            every(p->at[cell / LANES].c[cell % LANES])};
     floats alphas;
     if (seen->without_hit > 0) {
         const words colours = colours_at(p, middle, &alphas);
@@ -62,10 +65,14 @@ void vxl_cast_votes(const shading_state *p, size_t cell, const seen_fragment *se
             const ints is_in_cell = lanes_of_bits(seen->in_cell[axis], k);
             const weights hit = within_triangle(weights_of_rays(&p->rays, &corner, axis, k));
             const words colours = colours_at(
-                p, (weights){choose(is_in_cell, hit.b, middle.b), choose(is_in_cell, hit.c, middle.c)}, &alphas);
-            alphas *= choose(is_in_cell, every(1), every(VXL_WEIGHT_BEYOND_CELL)) * (VXL_RAYS * p->rays.area_per_hit);
+                p, (weights){choose(is_in_cell, hit.b, middle.b), choose(is_in_cell, hit.c, middle.c)},
+                &alphas);
+            alphas *= choose(is_in_cell, every(1), every(VXL_WEIGHT_BEYOND_CELL)) *
+                      (VXL_RAYS * p->rays.area_per_hit);
             for (int side = 0; side < 2; side++)
-                offer(colours, choose(lanes_of_bits(seen->rays[axis][side], k), alphas * seen->factors[axis][side], every(0)),
+                offer(colours,
+                      choose(lanes_of_bits(seen->rays[axis][side], k), alphas * seen->factors[axis][side],
+                             every(0)),
                       seen->rank, &votes->of[axis][side][k * LANES]);
         }
     }

@@ -109,7 +109,8 @@ static vxl_status voxelize_chunk(const vxl_chunk_task *task) {
     if (status == VXL_OK && needs_voxels)
         status = vxl_make_child_masks(NULL, target.tables->packings, task->out);
     if (status == VXL_OK && needs_voxels && (shaded || placement->has_ids))
-        status = vxl_fill_channels(&target, &triangles, batches == 1 && (triangles.arrays.shadings || !shaded));
+        status =
+            vxl_fill_channels(&target, &triangles, batches == 1 && (triangles.arrays.shadings || !shaded));
 
     for (size_t i = 0; i < bricks; i++)
         scratch->filled[scratch->numbers[i]] = 0;

@@ -1,4 +1,5 @@
-/* Weighs a triangle's fragments in the cells with layers by how well they are seen, as shaders/weigh.glsl does.
+/* Weighs a triangle's fragments in the cells with layers by how well they are seen, as shaders/weigh.glsl
+ * does.
  */
 #include "voxelize/cpu/kernels/shading_state.h"
 
@@ -17,9 +18,10 @@ KERNEL int side_of(const triangle_rays *rays, uint32_t axis, uint32_t from_below
     return (rays->fronts >> axis & 1) == from_below ? BACK : FRONT;
 }
 
-/* Finds the rays that see the fragment, and the area that each axis and side sees. False if no ray hits it. */
-KERNEL bool cast_rays(const triangle_rays *rays, uint32_t place, const vxl_layered_cell *cell, seen_fragment *seen,
-                      float areas[3][2]) {
+/* Finds the rays that see the fragment, and the area that each axis and side sees. False if no ray hits it.
+ */
+KERNEL bool cast_rays(const triangle_rays *rays, uint32_t place, const vxl_layered_cell *cell,
+                      seen_fragment *seen, float areas[3][2]) {
     const cell_corner corner = corner_of_cell(rays, place);
     ints is_hit = {0};
     for (uint32_t axis = 0; axis < 3; axis++) {
@@ -32,9 +34,10 @@ KERNEL bool cast_rays(const triangle_rays *rays, uint32_t place, const vxl_layer
             seen->rays[axis][1] |= signs(is_seen(&hits, nearest, true)) << k * LANES;
         }
         for (int side = 0; side < 2 && rays->axes >> axis & 1; side++)
-            areas[axis][side] = rays->area_per_hit *
-                                ((float)vxl_count_bits(seen->rays[axis][side] & seen->in_cell[axis]) +
-                                 (float)vxl_count_bits(seen->rays[axis][side] & ~seen->in_cell[axis]) * VXL_WEIGHT_BEYOND_CELL);
+            areas[axis][side] =
+                rays->area_per_hit * ((float)vxl_count_bits(seen->rays[axis][side] & seen->in_cell[axis]) +
+                                      (float)vxl_count_bits(seen->rays[axis][side] & ~seen->in_cell[axis]) *
+                                          VXL_WEIGHT_BEYOND_CELL);
     }
     return signs(is_hit) != 0;
 }
@@ -49,9 +52,10 @@ KERNEL void sum_sides(const triangle_rays *rays, float areas[3][2], float factor
     }
 }
 
-/* Gives each view a point of the fragment that nothing in the cell hides. View n takes the hit of ray n, along
- * the axis with the most such hits, or else the first of them. */
-KERNEL void choose_points(const shading_state *p, size_t i, const seen_fragment *seen, weights points[VIEW_VECTORS]) {
+/* Gives each view a point of the fragment that nothing in the cell hides. View n takes the hit of ray n,
+ * along the axis with the most such hits, or else the first of them. */
+KERNEL void choose_points(const shading_state *p, size_t i, const seen_fragment *seen,
+                          weights points[VIEW_VECTORS]) {
     _Static_assert(VXL_VIEWS == VXL_RAYS, "each view has a ray");
     uint32_t axis = 0;
     uint32_t hits = 0;
@@ -68,13 +72,20 @@ KERNEL void choose_points(const shading_state *p, size_t i, const seen_fragment 
     const weights other = {every(others->b[first % LANES]), every(others->c[first % LANES])};
     for (int k = 0; k < VIEW_VECTORS; k++) {
         const ints is_own = lanes_of_bits(hits, k);
-        points[k] = hits ? (weights){choose(is_own, points[k].b, other.b), choose(is_own, points[k].c, other.c)} : other;
+        points[k] =
+            hits ? (weights){choose(is_own, points[k].b, other.b), choose(is_own, points[k].c, other.c)}
+                 : other;
     }
 }
 
-/* Each of these two sets the fragment's factors, and the weights of its front and back, and returns its rank. */
-KERNEL uint32_t see_from_outside(const shading_state *p, size_t i, bool is_hit, float areas[3][2], seen_fragment *seen,
-                                 float sides[2]) {
+KERNEL float area_without_hit(const shading_state *p, size_t i) {
+    return VXL_WEIGHT_WITHOUT_HIT * at_least(p->areas[i / LANES][i % LANES], 1e-6F);
+}
+
+/* Each of these two sets the fragment's factors, and the weights of its front and back, and returns its rank.
+ */
+KERNEL uint32_t see_from_outside(const shading_state *p, size_t i, bool is_hit, float areas[3][2],
+                                 seen_fragment *seen, float sides[2]) {
     const vxl_visibility *visibility = p->target->placement->visibility;
     if (!visibility)
         return VXL_UNSEEN;
@@ -82,14 +93,15 @@ KERNEL uint32_t see_from_outside(const shading_state *p, size_t i, bool is_hit, 
     uint32_t exposure[2];
     choose_points(p, i, seen, points);
     find_exposure(visibility, &p->in_views, points, exposure);
-    const float shares[2] = {(float)exposure[FRONT] / VXL_FULL_EXPOSURE, (float)exposure[BACK] / VXL_FULL_EXPOSURE};
+    const float shares[2] = {(float)exposure[FRONT] / VXL_FULL_EXPOSURE,
+                             (float)exposure[BACK] / VXL_FULL_EXPOSURE};
     for (uint32_t axis = 0; axis < 3; axis++) {
         for (uint32_t side = 0; side < 2; side++)
             seen->factors[axis][side] = shares[side_of(&p->rays, axis, side)];
     }
     sum_sides(&p->rays, areas, seen->factors, sides);
     if (!is_hit) {
-        const float area = VXL_WEIGHT_WITHOUT_HIT * greater(p->areas[i / LANES], every(1e-6F))[i % LANES];
+        const float area = area_without_hit(p, i);
         sides[FRONT] = area * shares[FRONT];
         sides[BACK] = area * shares[BACK] * VXL_WEIGHT_OF_UNLIKELY;
         seen->without_hit = sides[FRONT] + sides[BACK];
@@ -105,7 +117,8 @@ static uint32_t see_from_neighbours(const shading_state *p, size_t i, float area
                                     float sides[2]) {
     for (uint32_t axis = 0; axis < 3; axis++) {
         for (uint32_t side = 0; side < 2; side++)
-            seen->factors[axis][side] = areas[axis][side] > 0 ? openness_of(p->target, p->queue.places.at[i], axis, side) : 0;
+            seen->factors[axis][side] =
+                areas[axis][side] > 0 ? openness_of(p->target, p->queue.places.at[i], axis, side) : 0;
     }
     sum_sides(&p->rays, areas, seen->factors, sides);
     if (sides[FRONT] == 0)
@@ -129,14 +142,23 @@ KERNEL void weigh(shading_state *p, size_t i, vxl_layers *layers) {
     seen_fragment seen = {0};
     float areas[3][2] = {{0}};
     float sides[2] = {0};
-    const bool is_hit = cast_rays(&p->rays, p->queue.places.at[i], &scratch->layered_cells.at[layers->number], &seen, areas);
+    const bool is_hit =
+        cast_rays(&p->rays, p->queue.places.at[i], &scratch->layered_cells.at[layers->number], &seen, areas);
     uint32_t any = 0;
     for (int axis = 0; axis < 3; axis++)
         any |= seen.rays[axis][0] | seen.rays[axis][1];
     if (any || !is_hit)
         seen.rank = see_from_outside(p, i, is_hit, areas, &seen, sides);
-    if (any && seen.rank == VXL_UNSEEN && layers->rank < VXL_SEEN_FROM_OUTSIDE)
+    const bool votes = p->target->placement->colour_mode == VXL_COLOUR_DOMINANT;
+    if (any && seen.rank == VXL_UNSEEN && (votes || layers->rank < VXL_SEEN_FROM_OUTSIDE))
         seen.rank = see_from_neighbours(p, i, areas, &seen, sides);
+    if (votes && seen.rank == VXL_UNSEEN) { /* then every ray counts alike */
+        for (int each = 0; each < 6; each++)
+            seen.factors[each / 2][each % 2] = 1;
+        seen.without_hit = is_hit ? 0 : area_without_hit(p, i);
+    }
+    if (votes)
+        vxl_cast_votes(p, i, &seen, &scratch->votes.at[layers->number]);
     if (seen.rank < layers->rank) {
         p->queue.slots.at[i] = p->target->shared_cells;
         return;
@@ -144,14 +166,6 @@ KERNEL void weigh(shading_state *p, size_t i, vxl_layers *layers) {
     if (seen.rank > layers->rank)
         empty_sums(p->target, p->queue.slots.at[i]);
     layers->rank = seen.rank;
-    if (p->target->placement->colour_mode == VXL_COLOUR_DOMINANT) {
-        if (seen.rank == VXL_UNSEEN) { /* then every ray counts alike */
-            for (int each = 0; each < 6; each++)
-                seen.factors[each / 2][each % 2] = 1;
-            seen.without_hit = is_hit ? 0 : VXL_WEIGHT_WITHOUT_HIT * (float)vxl_max(p->areas[i / LANES][i % LANES], 1e-6);
-        }
-        vxl_cast_votes(p, i, &seen, &scratch->votes.at[layers->number]);
-    }
     if (seen.rank != VXL_UNSEEN) {
         p->areas[i / LANES][i % LANES] = sides[FRONT] + sides[BACK];
         p->reversed.at[i] = sides[BACK] > 2 * sides[FRONT] ? UINT32_MAX : 0;

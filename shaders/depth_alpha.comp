@@ -1,0 +1,2 @@
+#define HAS_ALPHA
+#include "depth.glsl"

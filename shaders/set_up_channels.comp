@@ -1,0 +1,5 @@
+#define COLOURED
+#define TEXTURED
+#define HAS_ALPHA
+#define CHANNELS
+#include "set_up.glsl"

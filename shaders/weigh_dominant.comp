@@ -1,0 +1,2 @@
+#define DOMINANT
+#include "weigh.glsl"
