@@ -4,8 +4,8 @@
  * written at once. */
 #include "base/arrays.h"
 #include "base/checksum.h"
+#include "formats/elements.h"
 #include "formats/formats.h"
-#include "volume/normal.h"
 
 #include <srgb.h>
 
@@ -15,38 +15,38 @@ enum { MAGIC = 0x56444220, FILE_VERSION = 224, LIBRARY_VERSION = 10, ACTIVE_VALU
 
 /* These convert a channel's values to a grid's floats. `linear` has the light of each sRGB byte. */
 
-static void to_densities(const float *linear, const uint32_t *values, size_t count, float *out) {
+static void to_densities(const float *linear, const uint32_t *values, size_t count, uint8_t *out) {
     (void)linear;
     for (size_t i = 0; i < count; i++)
-        out[i] = (float)vxl_alpha_of_leaf(values[i]) / VXL_LEAF_OPAQUE;
+        out =
+            vxl_mempcpy(out, &(float){(float)vxl_alpha_of_leaf(values[i]) / VXL_LEAF_OPAQUE}, sizeof(float));
 }
 
-static void to_light(const float *linear, const uint32_t *values, size_t count, float *out) {
-    for (size_t i = 0; i < count; i++, out += 3) {
+static void to_light(const float *linear, const uint32_t *values, size_t count, uint8_t *out) {
+    for (size_t i = 0; i < count; i++) {
         const uint32_t rgb = values[i];
-        out[0] = linear[rgb & 0xFF];
-        out[1] = linear[rgb >> 8 & 0xFF];
-        out[2] = linear[rgb >> 16 & 0xFF];
+        for (int shift = 0; shift < 24; shift += 8)
+            out = vxl_mempcpy(out, &linear[rgb >> shift & 0xFF], sizeof(float));
     }
 }
 
-static void to_vectors(const float *linear, const uint32_t *values, size_t count, float *out) {
+static void to_vectors(const float *linear, const uint32_t *values, size_t count, uint8_t *out) {
     (void)linear;
-    for (size_t i = 0; i < count; i++)
-        vxl_unpack_normal(values[i], out + 3 * i);
+    const vxl_element_type *type = &vxl_element_types[VXL_CHANNEL_NORMAL];
+    type->write(values, count, out, type->bytes);
 }
 
-static void to_fractions(const float *linear, const uint32_t *values, size_t count, float *out) {
+static void to_fractions(const float *linear, const uint32_t *values, size_t count, uint8_t *out) {
     (void)linear;
     for (size_t i = 0; i < count; i++)
-        out[i] = (float)values[i] / UINT8_MAX;
+        out = vxl_mempcpy(out, &(float){(float)(uint8_t)values[i] / UINT8_MAX}, sizeof(float));
 }
 
 /* A file has the grids of the channels that its volume has. */
 typedef struct grid_type {
     const char *name, *class_name;
     uint32_t channel, floats;
-    void (*convert)(const float *linear, const uint32_t *values, size_t count, float *out);
+    void (*convert)(const float *linear, const uint32_t *values, size_t count, uint8_t *out);
     const char *vector_type; /* optional: how a transform acts on its values */
 } grid_type;
 
@@ -90,15 +90,12 @@ static uint64_t file_bytes(const vdb_writer *vdb) {
     return vdb->starts[vdb->grid_count * PARTS];
 }
 
-/* Writes up to a leaf's worth of values, which a dry run does not read. */
+/* Writes up to a leaf's worth of values, or only counts their bytes if `values` is NULL. */
 static void put_values(vdb_writer *vdb, size_t grid, int part, const uint32_t *values, size_t count) {
     assert(count <= LEAF_SLOTS);
     uint8_t *out = vxl_stream_claim(&vdb->streams[grid][part], count * value_bytes(vdb, grid));
-    if (vdb->is_dry)
-        return;
-    float floats[3 * LEAF_SLOTS];
-    vdb->grids[grid]->convert(vdb->linear, values, count, floats);
-    memcpy(out, floats, count * value_bytes(vdb, grid));
+    if (values)
+        vdb->grids[grid]->convert(vdb->linear, values, count, out);
 }
 
 /* Writes a mask of active slots, and a byte that says that the others have the background value. The active
@@ -147,46 +144,67 @@ static void put_masks(vdb_writer *vdb, const vdb_node *node) {
     }
 }
 
-/* Writes the values of those leaves of a listed chunk to every grid. */
+static void gather_values(const vxl_listed_chunk *listed, uint32_t channel, const uint32_t *leaves,
+                          size_t count, uint32_t *restrict values) {
+    const vxl_values source = listed->channels[channel];
+    for (size_t i = 0; channel == VXL_CHANNEL_COLOUR && i < count; i++)
+        values[i] = listed->leaves.at[leaves[i]].value;
+    for (size_t i = 0; channel != VXL_CHANNEL_COLOUR && i < count; i++)
+        values[i] = vxl_value_of_leaf(&source, leaves[i]);
+}
+
+/* Writes the values of those leaves of a listed chunk to every grid. A dry run needs no `leaves`. */
 static void put_listed_values(vdb_writer *vdb, int part, const vxl_listed_chunk *listed,
                               const uint32_t *leaves, size_t count) {
     uint32_t values[LEAF_SLOTS];
     for (size_t grid = 0; grid < vdb->grid_count; grid++) {
         const uint32_t channel = vdb->grids[grid]->channel;
-        const bool is_new = !vdb->is_dry && (grid == 0 || channel != vdb->grids[grid - 1]->channel);
-        for (size_t i = 0; is_new && i < count; i++)
-            values[i] = vxl_listed_value(listed, channel, leaves[i]);
-        put_values(vdb, grid, part, values, count);
+        if (leaves && (grid == 0 || channel != vdb->grids[grid - 1]->channel))
+            gather_values(listed, channel, leaves, count, values);
+        put_values(vdb, grid, part, leaves ? values : NULL, count);
     }
 }
 
-static void put_leaf(vdb_writer *vdb, const vxl_listed_chunk *listed, uint32_t first) {
-    const vxl_leaves *list = &listed->leaves;
-    uint64_t active[LEAF_SLOTS / 64] = {0};
-    uint32_t slots[LEAF_SLOTS];
+/* Gives each slot of the leaf node that starts at the list's leaf `first` the number of its own leaf. */
+static void fill_leaf_node(const vxl_leaves *list, uint32_t first, uint64_t *active, uint32_t *slots) {
     const vxl_listed_leaf own = list->at[first];
-    const size_t end = list->count;
-    for (uint32_t i = first; i < end && vxl_share_cube(&list->at[i], &own, LEAF_LEVELS); i++) {
-        const vxl_listed_leaf *leaf = &list->at[i];
+    uint32_t number = first;
+    for (const vxl_listed_leaf *leaf = list->at + first, *end = list->at + list->count;
+         leaf < end && vxl_share_cube(leaf, &own, LEAF_LEVELS); leaf++, number++) {
         vxl_cube cube = {{leaf->at[0], leaf->at[1], leaf->at[2]}};
         if (leaf->levels == 0) { /* the usual case, for which the compiler drops the loops */
-            fill_slots(LEAF_LEVELS, 0, &cube, i, active, slots);
+            fill_slots(LEAF_LEVELS, 0, &cube, number, active, slots);
         } else {
             cube.levels = leaf->levels;
-            fill_slots(LEAF_LEVELS, 0, &cube, i, active, slots);
+            fill_slots(LEAF_LEVELS, 0, &cube, number, active, slots);
         }
     }
+}
+
+/* Moves the active slots to the front, and returns their count. */
+static size_t compact_slots(const uint64_t *active, uint32_t *slots) {
+    uint32_t *out = slots;
+    for (size_t word = 0; word < LEAF_SLOTS / 64; word++) {
+        const uint32_t *row = slots + 64 * word;
+        for (uint64_t left = active[word]; left != 0; left &= left - 1)
+            *out++ = row[vxl_lowest_bit(left)];
+    }
+    return (size_t)(out - slots);
+}
+
+static void put_leaf(vdb_writer *vdb, const vxl_listed_chunk *listed, uint32_t first) {
+    uint64_t active[LEAF_SLOTS / 64] = {0};
+    uint32_t slots[LEAF_SLOTS];
+    fill_leaf_node(&listed->leaves, first, active, slots);
     for (size_t grid = 0; grid < vdb->grid_count; grid++) {
         memcpy(vxl_stream_claim(&vdb->streams[grid][TOPOLOGY], sizeof active), active, sizeof active);
         put_active_mask(&vdb->streams[grid][VOXELS], active, LEAF_SLOTS / 64);
     }
-    size_t count = 0; /* the active slots move to the front */
-    for (size_t word = 0; word < LEAF_SLOTS / 64; word++) {
-        count += vdb->is_dry ? vxl_count_bits(active[word]) : 0;
-        for (uint64_t left = vdb->is_dry ? 0 : active[word]; left != 0; left &= left - 1)
-            slots[count++] = slots[64 * word + vxl_lowest_bit(left)];
-    }
-    put_listed_values(vdb, VOXELS, listed, slots, count);
+    if (vdb->is_dry)
+        put_listed_values(vdb, VOXELS, listed, NULL,
+                          vxl_count_bits_in((const uint8_t *)active, sizeof active));
+    else
+        put_listed_values(vdb, VOXELS, listed, slots, compact_slots(active, slots));
 }
 
 /* Returns the chunk after the last one that shares a cube of these levels with `first`. */
@@ -205,14 +223,33 @@ static vxl_status add_chunk(vdb_writer *vdb, const vxl_stored_chunk *stored, uin
     VXL_TRY(vxl_store_read(store, stored, &chunk));
     VXL_TRY(vxl_list_chunk(store->context, &chunk, vdb->is_dry ? VXL_WITH_COLOUR : store->channels,
                            VXL_BY_LEAF, &vdb->listed[number]));
-    const vxl_leaves *list = &vdb->listed[number].leaves;
-    for (uint32_t i = 0; i < list->count; i++) {
-        if (i > 0 && vxl_share_cube(&list->at[i], &list->at[i - 1], LEAF_LEVELS))
+    const vxl_leaves list = vdb->listed[number].leaves;
+    for (uint32_t i = 0; i < list.count; i++) {
+        if (i > 0 && vxl_share_cube(&list.at[i], &list.at[i - 1], LEAF_LEVELS))
             continue;
-        const vxl_cube cube = vxl_cube_of_leaf(list, &list->at[i]);
+        const vxl_cube cube = vxl_cube_of_leaf(&list, &list.at[i]);
         add_to_node(&vdb->lower, &cube, i * VXL_BLOCK_NODES + number);
     }
     return VXL_OK;
+}
+
+/* Each byte of the mask is a row of slots within one chunk, so its tiles are written together. */
+static void put_lower_tiles(vdb_writer *vdb) {
+    const vdb_node *node = &vdb->lower;
+    const uint8_t *rows = (const uint8_t *)node->tiles;
+    for (size_t word = 0; word < mask_words(node); word++) {
+        for (size_t row = 8 * word; node->tiles[word] != 0 && row < 8 * word + 8; row++) {
+            if (rows[row] == 0)
+                continue;
+            const uint32_t *slots = node->slots + 8 * row;
+            uint32_t leaves[8];
+            size_t count = 0;
+            for (uint32_t left = rows[row]; left != 0; left &= left - 1)
+                leaves[count++] = slots[vxl_lowest_bit(left)] / VXL_BLOCK_NODES;
+            const uint32_t chunk = slots[vxl_lowest_bit(rows[row])] % VXL_BLOCK_NODES;
+            put_listed_values(vdb, TOPOLOGY, &vdb->listed[chunk], vdb->is_dry ? NULL : leaves, count);
+        }
+    }
 }
 
 static vxl_status put_lower_node(vdb_writer *vdb, const vxl_stored_chunk *first) {
@@ -222,13 +259,7 @@ static vxl_status put_lower_node(vdb_writer *vdb, const vxl_stored_chunk *first)
     for (uint32_t chunk = 0; chunk < count; chunk++)
         VXL_TRY(add_chunk(vdb, first + chunk, chunk));
     put_masks(vdb, node);
-    for (size_t word = 0; word < mask_words(node); word++) {
-        for (uint64_t left = node->tiles[word]; left != 0; left &= left - 1) {
-            const uint32_t number = node->slots[64 * word + vxl_lowest_bit(left)];
-            put_listed_values(vdb, TOPOLOGY, &vdb->listed[number % VXL_BLOCK_NODES],
-                              &(uint32_t){number / VXL_BLOCK_NODES}, 1);
-        }
-    }
+    put_lower_tiles(vdb);
     for (size_t word = 0; word < mask_words(node); word++) {
         for (uint64_t left = node->children[word]; left != 0; left &= left - 1) {
             const uint32_t number = node->slots[64 * word + vxl_lowest_bit(left)];

@@ -155,6 +155,7 @@ vxl_status vxl_builder_add_chunk(vxl_builder *builder, const vxl_chunk *chunk) {
 
 vxl_status vxl_builder_finish(vxl_builder *builder) {
     vxl_chunk *chunk = &builder->chunk;
+    assert(chunk->cube.levels > 0);
     const built_level *end = builder->levels + chunk->cube.levels;
     builder->masks.count = 0;
     for (const built_level *level = builder->levels; level < end; level++)
@@ -167,9 +168,11 @@ vxl_status vxl_builder_finish(vxl_builder *builder) {
 
     for (uint32_t channel = 0; channel < VXL_CHANNEL_COUNT; channel++) {
         built_channel *own = &builder->channels[channel];
-        for (uint32_t level = 0; own->varies && level < chunk->cube.levels; level++)
+        /* Without large leaves, the last level has all the values, and they need no copy. */
+        const vxl_value_list *values = has_large_leaves ? &own->all : &own->by_level[chunk->cube.levels - 1];
+        for (uint32_t level = 0; own->varies && has_large_leaves && level < chunk->cube.levels; level++)
             VXL_TRY(VXL_APPEND(NULL, own->all, own->by_level[level].at, own->by_level[level].count));
-        chunk->channels[channel].by_leaf = own->varies ? own->all.at : NULL;
+        chunk->channels[channel].by_leaf = own->varies ? values->at : NULL;
         chunk->channels[channel].runs = vxl_runs_in(&own->runs);
     }
     return VXL_OK;

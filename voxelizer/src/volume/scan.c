@@ -88,7 +88,9 @@ static vxl_status add_values(scanner *state, slab_chunk *chunk, size_t count) {
     return VXL_OK;
 }
 
-static vxl_status find_values(scanner *state, slab_chunk *chunk, const uint64_t *words) {
+/* `of_channel` is a constant in each call, so that the loops do not test it. */
+static inline vxl_status find_values(scanner *state, slab_chunk *chunk, const uint64_t *words,
+                                     bool of_channel) {
     const vxl_scan *scan = state->scan;
     uint32_t ranks[VXL_CHUNK_SIDE * VXL_CHUNK_SIDE + 1] = {0};
     const uint32_t word_count = state->planes * state->side;
@@ -104,7 +106,7 @@ static vxl_status find_values(scanner *state, slab_chunk *chunk, const uint64_t 
                 const uint32_t word = plane * state->side + row;
                 const size_t first =
                     chunk->next_value + ranks[word + 1] - vxl_count_bits(words[word] >> box.low[CELL]);
-                if (!scan->value_of) {
+                if (of_channel) {
                     for (uint32_t i = 0; i < box.high[CELL] - box.low[CELL]; i++)
                         state->channel_values.at[first + i] = leaf->value;
                     continue;
@@ -135,8 +137,10 @@ static vxl_status fill_slice(scanner *state) {
                                 &state->leaves));
         VXL_TRY(vxl_poll(state->store->context));
         mark_leaves(state, words);
-        if (value_bytes(state->scan) > 0)
-            VXL_TRY(find_values(state, &state->chunks.at[i], words));
+        if (state->scan->value_of)
+            VXL_TRY(find_values(state, &state->chunks.at[i], words, false));
+        else if (state->scan->channel != VXL_CHANNEL_COLOUR)
+            VXL_TRY(find_values(state, &state->chunks.at[i], words, true));
     }
     return VXL_OK;
 }
