@@ -69,6 +69,10 @@ class StoredChannels(CommandTest):
             lost = [text for text in warnings if text.endswith("use one of .svoz .npz .vdb .ply")]
             self.assertEqual(len(lost), 4, warnings)
 
+    def test_a_dense_array_is_refused_by_the_bytes_of_its_channel(self):
+        self.assert_refused(["cube.obj", 2000, "out.npy", "--with", "normal"], 1,
+                            "2000x2000x2000, at 12 bytes a cell, would exceed the limit of 64 GiB")
+
     def test_a_coarse_cell_has_the_mean_of_its_voxels(self):
         fine = {name: self.file.values(name) for name in CHANNELS}
         for level in (4, 2):

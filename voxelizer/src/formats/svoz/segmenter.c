@@ -6,7 +6,7 @@
 /* A segment ends with the chunk that brings it to this many leaves, blocks or runs. Larger ones pack only 1%
  * better. */
 enum { FULL_SEGMENT = 1 << 18 };
-enum { BYTES_PER_SLOT = 6 << 20, BYTES_PER_SHADING_CHANNEL = 3 << 20 };
+enum { BYTES_PER_SLOT = 6 << 20, BYTES_PER_SHADING_CHANNEL = 3 << 19 };
 
 vxl_status vxl_segmenter_begin(vxl_segmenter *segmenter, const vxl_volume *volume, size_t most_at_once,
                                int compression_level) {
