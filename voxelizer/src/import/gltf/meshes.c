@@ -17,13 +17,14 @@ typedef struct mesh_reader {
     vxl_gltf_builder builder;
 } mesh_reader;
 
-/* A primitive without a material still has linear vertex colours. */
+/* A primitive without a material still has linear vertex colours, and glTF's default metallic. */
 static vxl_status default_material(const vxl_gltf *gltf, uint32_t *number) {
     vxl_import *import = gltf->import;
     *number = (uint32_t)vxl_gltf_length(gltf, VXL_GLTF_MATERIALS);
     if (import->materials.count == *number)
         VXL_TRY(vxl_import_material(import, vxl_word_of(""), number));
     import->materials.at[*number].rules = VXL_GLTF_OPAQUE;
+    import->materials.at[*number].metallic = 1;
     return VXL_OK;
 }
 
