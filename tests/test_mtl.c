@@ -1,4 +1,4 @@
-/* What an MTL gives the readers' callers, but no voxel shows: metallic, roughness and emission. */
+/* The metallic, roughness and emission of an MTL, as its reader gives them. */
 #include "import/obj/obj.h"
 #include "support/support.h"
 
@@ -43,6 +43,17 @@ TEST(values_become_those_of_gltf) {
     assert_values(&materials[1], (float[]){0.75F, 0.25F, 1, 0.214F, 0});
     assert_values(&materials[2], (float[]){0, 0.5F, 2, 0.428F, 0});
     assert_values(&materials[3], (float[]){1, 1, 1, 1, 1});
+    free_library(&read);
+}
+
+TEST(a_bright_lamp_is_not_taken_for_a_dark_colour_in_bytes) {
+    library read;
+    const vxl_file_material *materials = read_library(&read, "newmtl bytes\nKe 51 0 0\nKd 200 200 200\n"
+                                                             "newmtl lamp\nKe 10 5 0\n"
+                                                             "newmtl short\nKe 1 1\n");
+    assert_values(&materials[0], (float[]){0, 1, 0.033F, 0, 0});
+    assert_values(&materials[1], (float[]){0, 1, 10, 2.14F, 0});
+    assert_values(&materials[2], (float[]){0, 1, 0, 0, 0});
     free_library(&read);
 }
 
@@ -91,6 +102,7 @@ TEST(a_value_multiplies_its_map_unless_it_is_absent_or_zero) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(values_become_those_of_gltf),
+        cmocka_unit_test(a_bright_lamp_is_not_taken_for_a_dark_colour_in_bytes),
         cmocka_unit_test(blenders_values_are_those_that_it_had),
         cmocka_unit_test(blenders_header_is_known_with_any_spaces),
         cmocka_unit_test(a_value_multiplies_its_map_unless_it_is_absent_or_zero)};

@@ -10,8 +10,9 @@ typedef struct mtl_reader {
     const char *path;
     vxl_mapping file;
     vxl_table *materials;
-    uint32_t current; /* or VXL_ABSENT */
-    bool has_dissolve, has_roughness;
+    uint32_t current;   /* or VXL_ABSENT */
+    double emission[3]; /* the current material's, as stated */
+    bool has_dissolve, has_roughness, has_byte_colour;
     bool is_from_blender; /* Blender writes linear colours */
 } mtl_reader;
 
@@ -82,7 +83,7 @@ static vxl_status read_map(const mtl_reader *reader, vxl_map *map, const char *a
     return name.length > 0 ? vxl_import_image_file(reader->import, reader->path, name, &map->image) : VXL_OK;
 }
 
-static vxl_status read_colour(const mtl_reader *reader, vxl_file_material *material, const char *at) {
+static vxl_status read_colour(mtl_reader *reader, vxl_file_material *material, const char *at) {
     double values[4] = {0};
     if (vxl_take_keyword(&at, "spectral") || vxl_take_keyword(&at, "xyz")) {
         vxl_log(reader->import->context, VXL_LOG_WARNING,
@@ -95,6 +96,7 @@ static vxl_status read_colour(const mtl_reader *reader, vxl_file_material *mater
         return vxl_fail_at(reader->import->context, &reader->file, at, "Kd takes red, green and blue");
     if (count == 1)
         values[1] = values[2] = values[0];
+    reader->has_byte_colour = vxl_max_abs(values) > VXL_BRIGHTEST_SHARE;
     vxl_set_plain_colour(material, values);
     for (int channel = 0; reader->is_from_blender && channel < 3; channel++)
         material->colour[channel] = (float)vxl_clamp(values[channel], 0, 1);
@@ -114,25 +116,20 @@ static vxl_status read_opacity(mtl_reader *reader, vxl_file_material *material, 
     return VXL_OK;
 }
 
-static void read_emission(const mtl_reader *reader, vxl_file_material *material, const char *at) {
-    double rgb[3] = {0};
-    if (take_numbers(&at, 3, rgb, false) == 1)
-        rgb[1] = rgb[2] = rgb[0];
-    const double brightest = vxl_max(vxl_max_abs(rgb), 1);
-    const double full = brightest > VXL_BRIGHTEST_SHARE ? 255 : 1;
-    const double strength = vxl_max(brightest / full, 1); /* sRGB ends at 1 */
-    for (int channel = 0; channel < 3 && isfinite((float)vxl_sum_abs(rgb)); channel++) {
-        const double value = vxl_max(rgb[channel], 0);
-        material->emission[channel] =
-            (float)(reader->is_from_blender ? value : strength * vxl_srgb_to_linear(value / full / strength));
-    }
+static void read_emission(mtl_reader *reader, const char *at) {
+    double rgb[4] = {0};
+    const int count = take_numbers(&at, 4, rgb, false);
+    if (count == 0 || count == 2 || !ends_statement(at) || !isfinite((float)vxl_sum_abs(rgb)))
+        return;
+    for (int channel = 0; channel < 3; channel++)
+        reader->emission[channel] = vxl_max(rgb[count == 1 ? 0 : channel], 0);
 }
 
 /* These statements extend the format, so one that is malformed is only skipped. */
 static void read_pbr_statement(mtl_reader *reader, vxl_file_material *material, vxl_word keyword,
                                const char *at) {
     if (vxl_word_is(keyword, "ke"))
-        read_emission(reader, material, at);
+        read_emission(reader, at);
     double value = 0;
     if (!vxl_take_number(&at, &value) || !(value >= 0))
         return;
@@ -158,21 +155,34 @@ static void finish_scalar_map(vxl_map *map, float *value, bool is_stated) {
         map->channel = 'l';
 }
 
+/* Lamps have values far above 1, such as 17 12 4, so size alone does not show a scale to 255. */
+static void finish_emission(const mtl_reader *reader, vxl_file_material *material) {
+    const double brightest = vxl_max_abs(reader->emission);
+    const bool is_in_bytes = brightest == 255 || (reader->has_byte_colour && brightest > VXL_BRIGHTEST_SHARE);
+    const double full = is_in_bytes ? 255 : 1;
+    const double strength = vxl_max(brightest / full, 1); /* sRGB ends at 1 */
+    const bool is_map_alone = material->emission_map.image != VXL_ABSENT && brightest == 0;
+    for (int channel = 0; channel < 3; channel++) {
+        const double value = is_map_alone ? 1 : reader->emission[channel];
+        material->emission[channel] =
+            (float)(reader->is_from_blender ? value : strength * vxl_srgb_to_linear(value / full / strength));
+    }
+}
+
 static void finish_material(const mtl_reader *reader) {
     if (reader->current == VXL_ABSENT)
         return;
     vxl_file_material *material = &reader->import->materials.at[reader->current];
     finish_scalar_map(&material->metallic_map, &material->metallic, true);
     finish_scalar_map(&material->roughness_map, &material->roughness, reader->has_roughness);
-    float *emission = material->emission;
-    if (material->emission_map.image != VXL_ABSENT && emission[0] + emission[1] + emission[2] == 0)
-        emission[0] = emission[1] = emission[2] = 1;
+    finish_emission(reader, material);
 }
 
 /* The first library and the first definition of a name win. */
 static vxl_status start_material(mtl_reader *reader, vxl_word name) {
     finish_material(reader);
-    reader->has_dissolve = reader->has_roughness = false;
+    reader->has_dissolve = reader->has_roughness = reader->has_byte_colour = false;
+    memset(reader->emission, 0, sizeof reader->emission);
     reader->current = VXL_ABSENT;
     if (vxl_table_get(reader->materials, name.start, name.length) != VXL_ABSENT)
         return VXL_OK;
