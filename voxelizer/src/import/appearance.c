@@ -38,15 +38,25 @@ static void apply_transmission(const vxl_file_material *material, vxl_appearance
         appearance->colour[3] *= (float)vxl_max(1 - material->transmission, VXL_CLEAR_GLASS_ALPHA);
 }
 
-/* Exporters give a map a factor of white, so without its map a material does not glow. Outside glTF they also
- * use emission to make a textured or vertex-coloured surface shadeless: as a grey, or as the colour's image
- * again. Adding that would wash the colours out. Returns whether the mesh glows. */
+static bool is_grey(const float *rgb) {
+    return rgb[0] == rgb[1] && rgb[1] == rgb[2];
+}
+
+/* Outside glTF, exporters use a grey emission to make a textured or vertex-coloured surface shadeless. Some
+ * also write Blender's default emission, which is white, and leave out its strength of 0. */
+static bool would_wash_out(const vxl_file_material *material, bool colour_varies) {
+    const bool has_hue = material->has_colour && !is_grey(material->colour);
+    return !material->has_exact_emission && is_grey(material->emission) &&
+           (colour_varies || (has_hue && material->emission[0] == 1));
+}
+
+/* Exporters give a map a factor of white, so without its map a material does not glow. A map that is the
+ * colour's image again only makes the surface shadeless, up to a factor of 1. Returns whether the mesh glows.
+ */
 static bool set_emission(const vxl_file_material *material, bool colour_varies, vxl_appearance *appearance) {
     const float *stated = material->emission;
-    const bool is_grey = stated[0] == stated[1] && stated[1] == stated[2];
-    if (material->emission_map.image != VXL_ABSENT
-            ? appearance->emission_map.texture == VXL_ABSENT
-            : !material->has_exact_emission && is_grey && colour_varies)
+    if (material->emission_map.image != VXL_ABSENT ? appearance->emission_map.texture == VXL_ABSENT
+                                                   : would_wash_out(material, colour_varies))
         return false;
     bool glows = false;
     for (int channel = 0; channel < 3; channel++) {
