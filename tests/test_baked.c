@@ -40,23 +40,25 @@ static bool try_forgery(const char *path, const vxl_load_options *options) {
     const vxl_status status = vxl_scene_load(context, path, options, &scene);
     assert_true(status == VXL_OK || status == VXL_ERROR_DATA || status == VXL_ERROR_EMPTY);
     const vxl_grid grid = unit_grid(2, 2, 2);
+    const vxl_shape_options shape = {sizeof shape, .channels = 15 << VXL_CHANNEL_NORMAL};
     vxl_voxels *voxels = NULL;
     if (scene)
-        assert_true(vxl_voxelize(context, scene, &grid, NULL, &voxels) == VXL_OK ||
+        assert_true(vxl_voxelize(context, scene, &grid, &shape, &voxels) == VXL_OK ||
+                    strstr(vxl_message(context), "VXL_LOAD_PBR_MAPS") ||
                     strstr(vxl_message(context), "empty"));
     vxl_voxels_destroy(voxels);
     vxl_scene_destroy(scene);
     return status == VXL_OK;
 }
 
-TEST(no_forged_word_leads_out_of_the_file) {
+static void forge_each_word(const char *golden, const char *last_animation) {
     static const uint32_t words[] = {0, 1, 5, 0x7FFFFFFF, 0xFFFFFFFE, 0xFFFFFFFF};
     const vxl_load_options choices[] = {{sizeof *choices},
                                         {sizeof *choices, VXL_LOAD_OPAQUE, .animation = "bend", .time = 0.5},
-                                        {sizeof *choices, .animation = "puff", .time = 0.5}};
+                                        {sizeof *choices, .animation = last_animation, .time = 0.5}};
     const char *path = scratch_path("forged.vxb");
     size_t bytes = 0;
-    uint32_t *file = read_bytes(GOLDEN, &bytes);
+    uint32_t *file = read_bytes(golden, &bytes);
     size_t outcomes[2] = {0};
     for (size_t i = VXL_CHECKSUM_START / sizeof *file; i < bytes / sizeof *file; i++) {
         const uint32_t original = file[i];
@@ -73,6 +75,11 @@ TEST(no_forged_word_leads_out_of_the_file) {
     assert_true(outcomes[false] > 500 && outcomes[true] > 500);
     free(file);
     unlink(path);
+}
+
+TEST(no_forged_word_leads_out_of_the_file) {
+    forge_each_word(GOLDEN, "puff");
+    forge_each_word(GOLDEN_DIR "/lamp-v3.vxb", "bend");
 }
 
 int main(void) {

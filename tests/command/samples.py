@@ -145,7 +145,8 @@ def make_own_files():
         "obj/house.obj 4 vox/house.vox",
         "in/ball.obj 5 binvox/ball.binvox", "bake obj/house.obj vxb/house.vxb", "batch kept.json")
     baked = (GOLDEN / "puppet-v1.vxb").read_bytes()
-    shutil.copy(GOLDEN / "twist-v2.vxb", "vxb")
+    for name in ("twist-v2.vxb", "lamp-v3.vxb"):
+        shutil.copy(GOLDEN / name, "vxb")
     write({"vxb/puppet.vxb": baked, "vxb/puppet.vxb.gz": gzip.compress(baked, mtime=0),
            "svoz/pack.svoz": Path("kept/castle.tiles/L1/1-0.svoz").read_bytes()})
     write({"svoz/channels.svoz": shaded(Path("svoz/house.svoz")).pack()})

@@ -25,10 +25,16 @@ static void look_through(const vxl_scene *scene) {
     }
 }
 
+/* Some choices ask for normals, metallic, roughness and emission. */
+static uint32_t channels_for(uint32_t choice) {
+    return choice % 11 < 4 ? 15U << VXL_CHANNEL_NORMAL : 0;
+}
+
 static void voxelize(const vxl_scene *scene, uint32_t choice) {
     const vxl_grid_options options = {sizeof options, 6, VXL_FIT_LONGEST};
     const vxl_shape_options shape = {sizeof shape, choice % 2,
-                                     choice / 2 % 8 < 4 ? choice / 2 % 8 : VXL_SOLID_NONE};
+                                     choice / 2 % 8 < 4 ? choice / 2 % 8 : VXL_SOLID_NONE,
+                                     .channels = channels_for(choice)};
     vxl_grid grid = {sizeof grid};
     vxl_voxels *voxels = NULL;
     if (succeeded(vxl_grid_fit(context, scene, &options, &grid)))
@@ -40,7 +46,9 @@ void try_model(const char *path, uint32_t choice) {
     const bool is_posed =
         choice % 3 == 0 && (strstr(path, "vxb") || strstr(path, "gltf") || strstr(path, "fbx"));
     const vxl_load_options options = {sizeof options,
-                                      VXL_LOAD_IN_PROCESS | (choice % 5 == 0 ? VXL_LOAD_OPAQUE : 0), NULL,
+                                      VXL_LOAD_IN_PROCESS | (choice % 5 == 0 ? VXL_LOAD_OPAQUE : 0) |
+                                          (channels_for(choice) ? VXL_LOAD_PBR_MAPS : 0),
+                                      NULL,
                                       !is_posed    ? NULL
                                       : choice % 2 ? "0"
                                                    : "1",
