@@ -27,6 +27,27 @@ static void each_difference_is_named(void **state) {
     assert_false(compare_with_cpu(&(voxel_list){0}, &(voxel_list){0}, &(verdict){0}));
 }
 
+static void assert_channel_problem(int channel, uint32_t on_cpu, uint32_t *on_gpu, const char *expected) {
+    voxel_list cpu = {&(vxl_voxel){.colour = GREY}, .count = 1};
+    voxel_list gpu = cpu;
+    cpu.shading[channel - VXL_CHANNEL_NORMAL] = &on_cpu;
+    gpu.shading[channel - VXL_CHANNEL_NORMAL] = on_gpu;
+    verdict found = {0};
+    assert_int_equal(compare_with_cpu(&cpu, &gpu, &found), !expected[0]);
+    assert_non_null(strstr(found.problem, expected));
+    assert_int_equal(are_identical(&cpu, &gpu), !on_gpu || *on_gpu == on_cpu);
+}
+
+static void each_further_channel_is_compared(void **state) {
+    (void)state;
+    assert_channel_problem(VXL_CHANNEL_NORMAL, 0x7F0001, &(uint32_t){0x7F00FF}, "");
+    assert_channel_problem(VXL_CHANNEL_NORMAL, 0x7F0000, &(uint32_t){0x810000}, "normals differ");
+    assert_channel_problem(VXL_CHANNEL_METALLIC, 9, &(uint32_t){9}, "");
+    assert_channel_problem(VXL_CHANNEL_ROUGHNESS, 9, &(uint32_t){10},
+                           "roughness values differ by a mean of 1.00");
+    assert_channel_problem(VXL_CHANNEL_EMISSION, 9, NULL, "only the CPU has emissions");
+}
+
 static void only_cut_outs_may_differ_in_a_few_cells(void **state) {
     (void)state;
     static vxl_voxel row[CELLS_PER_EDGE_DIFFERENCE + 2];
@@ -66,6 +87,7 @@ static void only_a_sound_octree_is_listed(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(each_difference_is_named),
+                                       cmocka_unit_test(each_further_channel_is_compared),
                                        cmocka_unit_test(only_cut_outs_may_differ_in_a_few_cells),
                                        cmocka_unit_test(only_a_sound_octree_is_listed)};
     return cmocka_run_group_tests(tests, NULL, NULL);

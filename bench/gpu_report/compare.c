@@ -7,6 +7,13 @@
 
 enum { MAX_LEVELS = 16 };
 
+static const struct {
+    const char *name;
+    int bytes;
+    uint32_t signs; /* flipping these bits makes signed bytes compare as unsigned ones */
+} shading_types[SHADING_CHANNELS] = {
+    {"normals", 3, 0x808080}, {"metallic values", 1}, {"roughness values", 1}, {"emissions", 3}};
+
 void *allocate_or_exit(size_t count, size_t size) {
     void *memory = calloc(count > 0 ? count : 1, size);
     if (!memory) {
@@ -37,12 +44,17 @@ bool list_volume(vxl_context *context, const vxl_voxels *volume, voxel_list *lis
         return false;
     list->at = allocate_or_exit(info.voxels, sizeof *list->at);
     list->count = vxl_voxels_read(volume, 0, info.voxels, list->at);
-    if (!(info.channels & 1U << VXL_CHANNEL_ID))
-        return true;
-    list->ids = allocate_or_exit(list->count, sizeof *list->ids);
-    return succeeded(
-        found, context,
-        vxl_voxels_read_sparse(context, volume, VXL_CHANNEL_ID, 0, list->count, NULL, list->ids));
+    for (uint32_t channel = VXL_CHANNEL_ID; channel < VXL_CHANNEL_NORMAL + SHADING_CHANNELS; channel++) {
+        if (!(info.channels >> channel & 1))
+            continue;
+        uint32_t **values =
+            channel == VXL_CHANNEL_ID ? &list->ids : &list->shading[channel - VXL_CHANNEL_NORMAL];
+        *values = allocate_or_exit(list->count, sizeof **values);
+        if (!succeeded(found, context,
+                       vxl_voxels_read_sparse(context, volume, channel, 0, list->count, NULL, *values)))
+            return false;
+    }
+    return true;
 }
 
 typedef struct octree_walk {
@@ -92,6 +104,8 @@ bool list_octree(const uint32_t *nodes, size_t node_count, uint32_t levels, size
 void free_list(voxel_list *list) {
     free(list->at);
     free(list->ids);
+    for (int channel = 0; channel < SHADING_CHANNELS; channel++)
+        free(list->shading[channel]);
     *list = (voxel_list){0};
 }
 
@@ -114,8 +128,24 @@ static bool is_same_cell(vxl_voxel a, vxl_voxel b) {
 typedef struct differences {
     size_t both, only_cpu, only_gpu, other_ids;
     vxl_voxel first_unmatched;
-    uint64_t colour_sum, alpha_sum; /* over the cells in both */
+    uint64_t colour_sum, alpha_sum, shading_sums[SHADING_CHANNELS]; /* over the cells in both */
 } differences;
+
+/* Adds the differences between the CPU's voxel i and the GPU's voxel k, which are the same cell. */
+static void add_differences(const voxel_list *cpu, size_t i, const voxel_list *gpu, size_t k,
+                            differences *sums) {
+    for (int byte = 0; byte < 3; byte++)
+        sums->colour_sum += difference_in_byte(cpu->at[i].colour, gpu->at[k].colour, byte);
+    sums->alpha_sum += difference_in_byte(cpu->at[i].colour, gpu->at[k].colour, 3);
+    sums->other_ids += (cpu->ids ? cpu->ids[i] : 0) != (gpu->ids ? gpu->ids[k] : 0);
+    for (int channel = 0; channel < SHADING_CHANNELS; channel++) {
+        const uint32_t signs = shading_types[channel].signs;
+        for (int byte = 0; byte < 3 && cpu->shading[channel] && gpu->shading[channel]; byte++)
+            sums->shading_sums[channel] +=
+                difference_in_byte(cpu->shading[channel][i] ^ signs, gpu->shading[channel][k] ^ signs, byte);
+    }
+    sums->both++;
+}
 
 static differences find_differences(const voxel_list *cpu, const voxel_list *gpu) {
     differences sums = {0};
@@ -123,13 +153,7 @@ static differences find_differences(const voxel_list *cpu, const voxel_list *gpu
     size_t k = 0;
     while (i < cpu->count || k < gpu->count) {
         if (i < cpu->count && k < gpu->count && is_same_cell(cpu->at[i], gpu->at[k])) {
-            for (int byte = 0; byte < 3; byte++)
-                sums.colour_sum += difference_in_byte(cpu->at[i].colour, gpu->at[k].colour, byte);
-            sums.alpha_sum += difference_in_byte(cpu->at[i].colour, gpu->at[k].colour, 3);
-            sums.other_ids += (cpu->ids ? cpu->ids[i] : 0) != (gpu->ids ? gpu->ids[k] : 0);
-            sums.both++;
-            i++;
-            k++;
+            add_differences(cpu, i++, gpu, k++, &sums);
             continue;
         }
         const bool is_cpus =
@@ -141,6 +165,20 @@ static differences find_differences(const voxel_list *cpu, const voxel_list *gpu
         sums.only_gpu += !is_cpus;
     }
     return sums;
+}
+
+static bool compare_shading(const voxel_list *cpu, const voxel_list *gpu, const differences *sums,
+                            verdict *found) {
+    for (int channel = 0; channel < SHADING_CHANNELS; channel++) {
+        const char *name = shading_types[channel].name;
+        const double mean =
+            (double)sums->shading_sums[channel] / shading_types[channel].bytes / (double)sums->both;
+        if (!cpu->shading[channel] != !gpu->shading[channel])
+            return note_problem(found, "only the %s has %s", cpu->shading[channel] ? "CPU" : "GPU", name);
+        if (mean >= 1)
+            return note_problem(found, "%s differ by a mean of %.2f", name, mean);
+    }
+    return true;
 }
 
 bool compare_with_cpu(const voxel_list *cpu, const voxel_list *gpu, verdict *found) {
@@ -161,10 +199,19 @@ bool compare_with_cpu(const voxel_list *cpu, const voxel_list *gpu, verdict *fou
         found->colour_difference = colour;
     if (unmatched > found->unmatched_cells)
         found->unmatched_cells = unmatched;
-    return (colour < 1 && alpha < 1) ||
-           note_problem(found, "colours differ by a mean of %.2f, and alphas by %.2f", colour, alpha);
+    if (colour >= 1 || alpha >= 1)
+        return note_problem(found, "colours differ by a mean of %.2f, and alphas by %.2f", colour, alpha);
+    return compare_shading(cpu, gpu, &sums, found);
 }
 
 bool are_identical(const voxel_list *a, const voxel_list *b) {
-    return a->count == b->count && (a->count == 0 || memcmp(a->at, b->at, a->count * sizeof *a->at) == 0);
+    if (a->count != b->count || a->count == 0)
+        return a->count == b->count;
+    for (int channel = 0; channel < SHADING_CHANNELS; channel++) {
+        const uint32_t *one = a->shading[channel];
+        const uint32_t *other = b->shading[channel];
+        if (one && other && memcmp(one, other, a->count * sizeof *one) != 0)
+            return false;
+    }
+    return memcmp(a->at, b->at, a->count * sizeof *a->at) == 0;
 }

@@ -4,11 +4,15 @@
 #include <stddef.h>
 #include <voxelizer/volume.h>
 
+/* The normal, metallic, roughness and emission, which are numbered from VXL_CHANNEL_NORMAL. */
+enum { SHADING_CHANNELS = 4 };
+
 /* Voxels in Morton order. */
 typedef struct voxel_list {
     vxl_voxel *at;
     uint32_t *ids; /* NULL if there are none */
     size_t count;
+    uint32_t *shading[SHADING_CHANNELS]; /* NULL for a channel that it lacks */
 } voxel_list;
 
 /* A sample on a texel's very edge may fall to either side. So where a texture cuts surface away, one cell in
@@ -38,8 +42,9 @@ bool list_octree(const uint32_t *nodes, size_t node_count, uint32_t levels, size
                  verdict *found);
 void free_list(voxel_list *list);
 
-/* Cells, but for the edges of cut-outs, and ids must be equal, and the mean differences in colour and in
- * alpha under 1. An empty list from the CPU is a problem too, since it would test nothing. */
+/* Cells, but for the edges of cut-outs, and ids must be equal, and the mean differences in colour, in
+ * alpha and in each further channel under 1. An empty list from the CPU is a problem too, since it would test
+ * nothing. */
 bool compare_with_cpu(const voxel_list *cpu, const voxel_list *gpu, verdict *found);
-/* Whether the cells and colours are exactly equal. */
+/* Whether the cells, the colours, and the further channels that both have are exactly equal. */
 bool are_identical(const voxel_list *a, const voxel_list *b);

@@ -16,14 +16,14 @@ typedef struct job_kind {
     const char *name;
     scene_kind scene;
     uint32_t halvings; /* of the usual side */
-    uint32_t flags, solid;
+    uint32_t flags, solid, colour, channels;
     const double *bounds;
     uint64_t memory;
     bool is_dense;     /* the dense torus, on a grid of DENSE_SIDE */
     bool stays_on_gpu; /* through vxl_gl_voxelize(), and not vxl_voxelize() */
 } job_kind;
 
-enum { DENSE_SIDE = 8 };
+enum { DENSE_SIDE = 8, ALL_SHADING = ((1 << SHADING_CHANNELS) - 1) << VXL_CHANNEL_NORMAL };
 
 /* Under the least memory cap, the torus is too large for one buffer. So the host sets its triangles up. */
 static const job_kind kinds[] = {
@@ -32,6 +32,10 @@ static const job_kind kinds[] = {
     {"textured", SCENE_TEXTURED},
     {"cut-out", SCENE_CUT_OUT},
     {"translucent", SCENE_TRANSLUCENT},
+    {"seen colour", SCENE_LAYERS, .halvings = 1, .colour = VXL_COLOUR_SEEN},
+    {"mean colour", SCENE_LAYERS, .halvings = 1, .colour = VXL_COLOUR_MEAN},
+    {"dominant colour", SCENE_LAYERS, .halvings = 1, .colour = VXL_COLOUR_DOMINANT},
+    {"four channels", SCENE_LAYERS, .halvings = 1, .channels = ALL_SHADING},
     {"thin", SCENE_TEXTURED, .flags = VXL_SHAPE_THIN},
     {"solid", SCENE_VERTEX_COLOURS, .halvings = 1, .solid = VXL_SOLID_FILLED},
     {"ids", SCENE_IDS},
@@ -88,7 +92,7 @@ static int compare_runs(const devices *both, const job *work, bool stays_on_gpu,
             (stays_on_gpu ? voxelize_in_engine(both, work, &gpu, &gpu_seconds, found)
                           : voxelize_to_list(both->gpu, work, &gpu, &gpu_seconds, found)) &&
             compare_with_cpu(&cpu, &gpu, found) && runs > 0 && !are_identical(&earlier, &gpu))
-            note_problem(found, "colours differ between the GPU's runs %d and %d", runs, runs + 1);
+            note_problem(found, "values differ between the GPU's runs %d and %d", runs, runs + 1);
         row->voxels = cpu.count;
         free_list(&cpu);
         free_list(&earlier);
@@ -114,6 +118,8 @@ static void compare_kind(const devices *both, const job_sizes *sizes, const job_
     if (!found->problem[0] && make_job(both->cpu, scene, side, kind->bounds, &work, found)) {
         work.shape.flags = kind->flags;
         work.shape.solid = kind->solid;
+        work.shape.colour = kind->colour;
+        work.shape.channels = kind->channels;
         runs = compare_runs(both, &work, kind->stays_on_gpu, sizes->runs, &row, found);
     }
     print_verdict(row, found, runs);
@@ -188,8 +194,8 @@ static vxl_status submit_frame(const devices *both, const moving_scene *moving, 
         status = vxl_gl_scene_set_transforms(both->gpu, both->engine, moving->resident, 0, MOVING_INSTANCES,
                                              (const double *)transforms);
     if (status == VXL_OK)
-        status = vxl_gl_submit(both->gpu, both->engine, moving->resident, &moving->work.grid, NULL,
-                               moving->voxels);
+        status = vxl_gl_submit(both->gpu, both->engine, moving->resident, &moving->work.grid,
+                               &moving->work.shape, moving->voxels);
     return status;
 }
 
@@ -245,8 +251,11 @@ void compare_moving_scene(const devices *both, const job_sizes *sizes) {
     if (succeeded(&found, both->cpu, generate_scene(both->cpu, recipe, &scene)) &&
         make_job(both->cpu, scene, sizes->side, whole_torus, &moving.work, &found) &&
         succeeded(&found, both->gpu, vxl_gl_scene_create(both->gpu, both->engine, scene, &moving.resident)) &&
-        succeeded(&found, both->gpu, vxl_gl_voxels_create(both->gpu, both->engine, 0, &moving.voxels)))
+        succeeded(&found, both->gpu, vxl_gl_voxels_create(both->gpu, both->engine, 0, &moving.voxels))) {
+        /* The tori cross, and a frame's seen colour lacks the CPU's test of what is outside. */
+        moving.work.shape.colour = VXL_COLOUR_MEAN;
         runs = compare_frames(both, &moving, recipe, sizes->runs + 1, &row, &found);
+    }
     row.triangles = count_triangles(both->cpu, scene);
     print_verdict(row, &found, runs);
     vxl_gl_voxels_destroy(both->engine, moving.voxels);

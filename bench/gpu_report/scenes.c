@@ -62,7 +62,7 @@ static float *colours_by_position(const vxl_mesh_desc *mesh) {
 /* Its colours are gradients and checks, and its alpha is waves. They stay above 0, so that blending cuts
  * nothing away. */
 static vxl_status add_texture(vxl_context *context, vxl_scene *scene, vxl_alpha_mode mode,
-                              uint32_t *texture) {
+                              vxl_texture_content content, uint32_t *texture) {
     uint8_t *pixels = allocate_or_exit((size_t)TEXTURE_SIDE * TEXTURE_SIDE, 4);
     uint8_t *pixel = pixels;
     for (int y = 0; y < TEXTURE_SIDE; y++) {
@@ -74,7 +74,8 @@ static vxl_status add_texture(vxl_context *context, vxl_scene *scene, vxl_alpha_
             pixel[3] = (uint8_t)fmin(fmax(150 + 200 * wave, 64), 255);
         }
     }
-    const vxl_texture_desc desc = {sizeof desc, 4, TEXTURE_SIDE, TEXTURE_SIDE, pixels, .alpha_mode = mode};
+    const vxl_texture_desc desc = {
+        sizeof desc, 4, TEXTURE_SIDE, TEXTURE_SIDE, pixels, .alpha_mode = mode, .content = content};
     const vxl_status status = vxl_scene_add_texture(context, scene, &desc, texture);
     free(pixels);
     return status;
@@ -82,7 +83,7 @@ static vxl_status add_texture(vxl_context *context, vxl_scene *scene, vxl_alpha_
 
 static vxl_status add_textured(vxl_context *context, vxl_scene *scene, vxl_mesh_desc mesh, uint32_t segments,
                                vxl_alpha_mode mode) {
-    vxl_status status = add_texture(context, scene, mode, &mesh.texture);
+    vxl_status status = add_texture(context, scene, mode, VXL_TEXTURE_COLOURS, &mesh.texture);
     float *uvs = torus_uvs(segments, mesh.vertex_count);
     mesh.uvs.data = uvs;
     if (status == VXL_OK)
@@ -127,6 +128,38 @@ static vxl_status add_translucent(vxl_context *context, vxl_scene *scene, vxl_me
     return status == VXL_OK ? add_coloured(context, scene, opaque) : status;
 }
 
+/* The textured torus has a back face on each face. A torus with vertex colours and normals is moved a little
+ * against it, so that the two cross at a flat angle. */
+static vxl_status add_layers(vxl_context *context, vxl_scene *scene, vxl_mesh_desc torus, uint32_t segments) {
+    const uint32_t *indices = torus.indices.data;
+    const size_t index_count = 3 * (size_t)torus.triangle_count;
+    uint32_t *reversed = allocate_or_exit(index_count, sizeof *reversed);
+    for (size_t i = 0; i < index_count; i++)
+        reversed[i] = indices[index_count - 1 - i];
+    vxl_mesh_desc back = torus;
+    back.indices.data = reversed;
+    vxl_status status = vxl_scene_add_mesh(context, scene, &back);
+    free(reversed);
+
+    vxl_mesh_desc moved = torus;
+    moved.transforms = (const double[]){1, 0, 0, 0.01, 0, 1, 0, 0.02, 0, 0, 1, 0.005};
+    moved.instance_count = 1;
+    moved.normals = torus.positions;
+    moved.metallic = &(float){0.5F};
+    if (status == VXL_OK)
+        status = add_coloured(context, scene, moved);
+
+    torus.emission = (const float[]){0.2F, 0.1F, 0.3F};
+    if (status == VXL_OK)
+        status =
+            add_texture(context, scene, VXL_ALPHA_OPAQUE, VXL_TEXTURE_COLOURS, &torus.emission_map.texture);
+    if (status == VXL_OK)
+        status = add_texture(context, scene, VXL_ALPHA_OPAQUE, VXL_TEXTURE_METALLIC_ROUGHNESS,
+                             &torus.metallic_map.texture);
+    torus.roughness_map = torus.metallic_map;
+    return status == VXL_OK ? add_textured(context, scene, torus, segments, VXL_ALPHA_OPAQUE) : status;
+}
+
 static vxl_status add_with_ids(vxl_context *context, vxl_scene *scene, vxl_mesh_desc torus,
                                const double *transforms) {
     static const uint32_t ids[MOVING_INSTANCES] = {70000, 3, 12};
@@ -164,6 +197,8 @@ static vxl_status add_meshes(vxl_context *context, vxl_scene *scene, scene_recip
         return add_textured(context, scene, torus, recipe.segments, VXL_ALPHA_CUT_OUT);
     case SCENE_TRANSLUCENT:
         return add_translucent(context, scene, torus, recipe.segments, transforms[1]);
+    case SCENE_LAYERS:
+        return add_layers(context, scene, torus, recipe.segments);
     case SCENE_IDS:
         return add_with_ids(context, scene, torus, (const double *)transforms);
     case SCENE_FAR_CORNERS:

@@ -10,6 +10,7 @@ typedef enum scene_kind {
     SCENE_TEXTURED,
     SCENE_CUT_OUT,
     SCENE_TRANSLUCENT, /* by a texture and by vertices, and crossed by an opaque torus */
+    SCENE_LAYERS,      /* textured in every channel, with back faces and a second torus that grazes it */
     SCENE_IDS,         /* three tori that cross one another */
     SCENE_FAR_CORNERS, /* with triangles through it whose corners are a million units away */
     SCENE_MOVING       /* one textured mesh, in MOVING_INSTANCES instances */

@@ -9,7 +9,8 @@ SCRIPT = Path(__file__).resolve().parents[2] / "scripts" / "gpu-report"
 UNTEXTURED = ["one colour", "vertex colours", "solid", "ids", "far past the guard band",
               "many triangles in few cells", "many regions under a 1 MiB cap"]
 TEXTURED = ["textured", "cut-out", "translucent", "thin", "cut by bounds", "vxl_gl_voxelize",
-            "frames with moved instances and vertices"]
+            "frames with moved instances and vertices", "seen colour", "mean colour", "dominant colour",
+            "four channels"]
 
 
 class GpuReport(CommandTest):
