@@ -14,6 +14,7 @@ from boxes import BLOCKS, VOXEL_SIZE, Boxes
 from harness import CUBE, CommandTest, parent, read_svo, svo
 from shaded import shaded
 from svoz import CHANNELS, Svoz
+from test_svoz import ball
 
 READ_IN_NODE = os.path.join(os.environ["VOXELIZER_NODE_READERS"], "read.mjs")
 
@@ -278,6 +279,24 @@ class Readers(CommandTest):
         accessor = pyopenvdb.read(str(self.folder / "out.vdb"), "roughness").getConstAccessor()
         for corner, side, value in file.leaf_values("roughness"):
             self.assertAlmostEqual(accessor.getValue([start + side - 1 for start in corner]), value / 255)
+
+    def test_one_channel_in_a_dense_array_in_numpy_and_teem(self):
+        model = [self.write("ball.obj", "mtllib ball.mtl\nusemtl lamp\n" + ball(8)), 70, "--solid"]
+        self.write("ball.mtl", "newmtl lamp\nKe 0.2 0.5 0.9\nPm 0.4\nPr 0.8\n")
+        for name in CHANNELS:
+            for extension in ("npz", "npy", "nrrd"):
+                self.call(*model[:2], f"out.{extension}", *model[2:], "--with", name)
+            with np.load(self.folder / "out.npz") as file:
+                values = file[name.replace("normal", "normals")]
+                wanted = np.zeros((*file["size"], *values.shape[1:]), values.dtype)
+                wanted[tuple(file["coords"].T)] = values
+            self.assertTrue(wanted.any())
+            array = np.load(self.folder / "out.npy")
+            self.assertTrue(array.dtype == wanted.dtype and np.array_equal(array, wanted), name)
+            header, data = self.tool("teem-unu", "save", "-f", "nrrd", "-e", "raw", "-i",
+                                     "out.nrrd").split(b"\n\n", 1)
+            self.assertIn(f"dimension: {wanted.ndim}\n", header.decode())
+            self.assertTrue(data == wanted.swapaxes(0, 2).tobytes(), name)
 
     def faces_in_three(self, path):
         """Returns the faces that three.js reads, in the form of exposed_faces(), and the count of
