@@ -1,5 +1,6 @@
 /* The textures that an import's materials need: planned, then decoded or left pending. */
-#include "import/textures/udim.h"
+#include "import/textures/textures.h"
+#include "import/textures/udim_names.h"
 
 /* Up to this, with their mipmaps, textures are decoded at once. It is one of 2,048 a side, and some more. */
 enum { MOST_TEXELS_AT_ONCE = 1 << 23 };

@@ -1,4 +1,4 @@
-#include "import/textures/udim.h"
+#include "import/textures/udim_names.h"
 
 #include <stdio.h>
 
