@@ -59,8 +59,7 @@ const vxl_option vxl_options[] = {
     /* The records hash what these two mean, not how they are written. */
     {"colour", "--colour", "seen|mean|dominant", IS(CHOICE), SURFACE, FIELD(shape, colour), .alias = "color",
      .help = "how a cell gets its colour; seen, the default, averages the surface that can be seen, mean "
-             "all of it, and dominant takes the commonest seen colour, for crisp voxel art; --color is the "
-             "same"},
+             "all of it, and dominant takes the commonest seen colour, for crisp voxel art"},
     {"with", "--with", "normal,metallic,roughness,emission", IS(CHOICES), SURFACE, FIELD(shape, channels),
      1 << VXL_CHANNEL_NORMAL,
      .help = "give each voxel any of these channels too; .svoz, .npz, .ply and .vdb hold them all"},
