@@ -58,6 +58,10 @@ uvec2 exposure_in_view(InViews t, vec2 weights, uint view) {
     return (cosine > 0.0 ? seen : seen.yx) * uint(abs(cosine) * VXL_COSINE_STEPS);
 }
 
+uvec2 without_unseen_side(uvec2 exposure) {
+    return exposure * uvec2(greaterThanEqual(exposure * VXL_EXPOSURE_RATIO, exposure.yx));
+}
+
 // Whether the triangle is seen mostly from behind, at points that are spread all over it.
 bool is_seen_from_behind(uint triangle, bool is_needed) {
     uvec2 exposure = uvec2(0u);
@@ -65,6 +69,7 @@ bool is_seen_from_behind(uint triangle, bool is_needed) {
         vec2 weights = (vec2(view & 3u, view >> 2) + 0.3) / 4.0;
         exposure += exposure_in_view(in_views(triangle), weights.x + weights.y > 1.0 ? 1.0 - weights : weights, view);
     }
+    exposure = without_unseen_side(exposure);
     return exposure.y > 2u * exposure.x + VXL_EXPOSURE_TO_REVERSE;
 }
 

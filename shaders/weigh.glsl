@@ -72,7 +72,7 @@ uvec2 exposure_of(uint triangle, Rays rays, vec3 corner, Seen seen, vec2 middle)
         vec2 hit = hit_of(along, (hits >> view & 1u) != 0u ? view : uint(findLSB(hits))).xy;
         exposure += exposure_in_view(in_views(triangle), hits != 0u ? hit : middle, view);
     }
-    return exposure;
+    return without_unseen_side(exposure);
 }
 
 float area_without_hit(Seen seen, Fragment fragment) {

@@ -6,9 +6,10 @@
 enum { LEAST_SIDE = 64, MOST_SIDE = 256, MOST_COARSE_SIDE = 128, MOST_CELLS = 1 << 30 };
 
 #define PIXELS_PER_CELL 1.5
-/* The views reach this many cells beyond the box, so that whatever lies past their depth is above all in it.
- */
+/* The views reach this many cells beyond the box. */
 #define MARGIN 0.5
+/* Their depth reaches this many, so that an empty pixel lies far below every surface. */
+#define DEPTH_MARGIN 16
 
 /* The axes of an icosahedron and of its dodecahedron. They are evenly spread, and the same in a mirror. */
 #define PHI 1.618033988749895
@@ -33,7 +34,7 @@ static void fit_view(const double size[3], uint32_t view, vxl_visibility *visibi
     vxl_cross(axes[2], axes[0], axes[1]);
     for (int row = 0; row < 3; row++) {
         scale_to_unit_length(axes[row]);
-        double extent = 2 * MARGIN;
+        double extent = 2 * (row < 2 ? MARGIN : DEPTH_MARGIN);
         for (int axis = 0; axis < 3; axis++)
             extent += fabs(axes[row][axis]) * size[axis];
         const double last = row < 2 ? visibility->side - 1 : VXL_FARTHEST;

@@ -85,8 +85,10 @@ KERNEL void find_exposure(const vxl_visibility *visibility, const triangle_in_vi
     uint32_t both = 0;
     for (int lane = 0; lane < LANES; lane++)
         both += (uint32_t)sums[lane];
-    exposure[FRONT] = both & 0xFFFF;
-    exposure[BACK] = both >> 16;
+    const uint32_t front = both & 0xFFFF;
+    const uint32_t back = both >> 16;
+    exposure[FRONT] = front * VXL_EXPOSURE_RATIO < back ? 0 : front;
+    exposure[BACK] = back * VXL_EXPOSURE_RATIO < front ? 0 : back;
 }
 
 /* Whether the triangle is seen mostly from behind, at points that are spread all over it. */
