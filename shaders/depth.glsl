@@ -3,7 +3,7 @@
 #include "triangles.glsl"
 #include "wide.glsl"
 #include "rays.glsl"
-#include "layers.glsl"
+#include "layered_items.glsl"
 
 layout(std430, binding = 5) buffer Depths { uint depths[]; };
 

@@ -20,6 +20,7 @@ struct Mesh {
     uint first_float, stride, colour_offset, normal_offset;
     uint has_vertex_alpha, needs_alpha_test;
     float cutoff;
+    uint unused[3];
     float colour[4];
     Factor factors[3];
     Map maps[5]; // the colour's, the mask, and those of the three factors

@@ -7,7 +7,7 @@
 #include "triangles.glsl"
 #include "wide.glsl"
 #include "rays.glsl"
-#include "layers.glsl"
+#include "layered_items.glsl"
 
 const uint FACES_UP = 16u, FACES_DOWN = 19u, FACES_SQUARELY = 22u, FACES_HARDLY = 25u, HAS_LAYERS = 0x80000000u;
 

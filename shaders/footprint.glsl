@@ -15,7 +15,7 @@ dvec3 gradient_of(dmat3 corners, dvec3 at_corners) {
     dvec3 normal = cross_of(ab, ac);
     precise dvec3 mixed = (at_corners.y - at_corners.x) * ac - (at_corners.z - at_corners.x) * ab;
     precise dvec3 gradient = cross_of(mixed, normal);
-    precise double filled_extent = 0.7lf * (greatest(at_corners) - least(at_corners));
+    precise double filled_extent = 0.66lf * (greatest(at_corners) - least(at_corners));
     double scale = least(divided(1.0lf, dot_of(normal, normal)), divided(filled_extent, root_of(dot_of(gradient, gradient))));
     gradient *= scale;
     return is_finite(scale) ? gradient : dvec3(0.0lf);

@@ -1,4 +1,4 @@
-// What the passes of the seen colour share. docs/how-it-works.md has the method. Needs common.glsl.
+// The shared cells' layers, for the seen colour. docs/how-it-works.md has the method. Needs common.glsl.
 
 // What is known of a shared cell.
 struct Layers {
@@ -7,31 +7,9 @@ struct Layers {
     uint rank;        // the highest of its fragments; see rules.h
 };
 
-layout(std430, binding = 1) readonly buffer Items { Item items[]; };
-// Each item's brick, and from `weights_start` on, where the weights of its cells start.
-layout(std430, binding = 2) buffer CubeIndices { uint cube_indices[]; };
-layout(std430, binding = 3) readonly buffer Bricks { Cube bricks[]; };
 layout(std430, binding = 4) buffer AllLayers { Layers layers[]; };
 
 // A cell with layers has a word of depths for each ray. For the dominant colour, two votes for each ray follow.
 uint first_word_of(uint number) {
     return (number - 1u) * (colour_mode == VXL_MODE_DOMINANT ? 3u : 1u) * VXL_CELL_RAYS;
-}
-
-uint shared_cell_at(Cube brick, uint bit) {
-    return brick.before.z + count_bits_below(shared_cells_of(brick), bit);
-}
-
-ivec3 cell_at(Item item, uint bit) {
-    return ivec3(4u * brick_of(item.address) + child_at(bit));
-}
-
-// The item's cells that have layers.
-uvec2 cells_with_layers(Item item, Cube brick) {
-    uvec2 found = uvec2(0u);
-    for (uvec2 left = item.mask & shared_cells_of(brick); !is_empty(left);) {
-        uint bit = take_bit(left);
-        found |= layers[shared_cell_at(brick, bit)].number != 0u ? mask_of_bit(bit) : uvec2(0u);
-    }
-    return found;
 }

@@ -30,9 +30,9 @@
  * dense_level         The lowest level of the 64-tree that is stored densely.
  * first_x to last_z   The region's first and last cells.
  * *_start             Where the sections of a batch's triangles start, or 0. See triangles.glsl.
- * weights_start       Where the second section of a batch's `cube_indices` starts, or 0. See layers.glsl.
- * colour_mode, varying_channels, sampled_channels    As in vxl_placement.
- * has_visibility      Whether the placement has one. */
+ * weights_start       Where the second section of a batch's `cube_indices` starts, or 0. See
+ * layered_items.glsl. colour_mode, varying_channels, sampled_channels    As in vxl_placement. has_visibility
+ * Whether the placement has one. */
 // clang-format off
 #define VXL_EACH_SHARED_VALUE(X) X(0, dispatch_number) X(1, pass_list) X(2, element_count) X(3, batch_lists) \
     X(4, region_levels) X(5, dense_level) X(6, first_x) X(7, first_y) X(8, first_z) X(9, last_x) X(10, last_y) \

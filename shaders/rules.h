@@ -109,7 +109,8 @@
  * nothing hides has about the second value. */
 #define VXL_COSINE_STEPS 255.0F
 #define VXL_FULL_EXPOSURE 2040.0F
-/* A side counts as unseen if the other is this many times as exposed. At a model's edge a view may slip past it. */
+/* A side counts as unseen if the other is this many times as exposed. At a model's edge a view may slip past
+ * it. */
 #define VXL_EXPOSURE_RATIO 6U
 /* A normal is reversed if the back's exposure exceeds twice the front's by this much. */
 #define VXL_EXPOSURE_TO_REVERSE 100U

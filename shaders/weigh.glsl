@@ -7,7 +7,7 @@
 #include "wide.glsl"
 #include "fragment.glsl"
 #include "rays.glsl"
-#include "layers.glsl"
+#include "layered_items.glsl"
 #include "exposure.glsl"
 
 layout(std430, binding = 5) buffer Depths { uint depths[]; };

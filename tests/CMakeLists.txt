@@ -3,7 +3,7 @@ pkg_check_modules(VOXELIZER_CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 find_program(VOXELIZER_PYTHON python3 HINTS /usr/bin REQUIRED)
 set(demo_model "${PROJECT_SOURCE_DIR}/models/lighthouse.glb")
 
-add_library(test_support STATIC support/bodies.c support/reference.c support/support.c support/trees.c)
+add_library(test_support STATIC support/bodies.c support/reference.c support/sheets.c support/support.c support/trees.c)
 voxelizer_compile_settings(test_support)
 # The private headers are only for lowering a context's limits, and for forging baked scenes.
 target_include_directories(test_support PUBLIC ../voxelizer/src ../common)
@@ -43,7 +43,7 @@ function(add_command_tests devices)
     endforeach()
 endfunction()
 
-add_c_tests("${devices}" accuracy alpha api boundaries colour octree overlap regions textures thin)
+add_c_tests("${devices}" accuracy alpha api boundaries colour octree overlap regions seen surface_channels textures thin)
 add_c_tests("gpu;cpu" dag scale solid threads volume)
 add_c_tests(auto baked batch coarsen compare deindex devices files grid inside loading mending sheets svo touching)
 add_c_tests(auto channel_queries fbx_materials gltf_reader inputs int128 isolation mtl options)

@@ -32,9 +32,11 @@ static uint32_t texture_of(vxl_scene *scene, uint32_t side, const void *pixels, 
     return texture;
 }
 
+/* Its mean colour, so that no pane hides another. */
 static uint32_t only_voxel(vxl_scene *scene) {
     const vxl_grid grid = unit_grid(1, 1, 1);
-    const voxel_array voxels = voxels_of(context, scene, &grid);
+    const voxel_array voxels =
+        list_voxels(volume_with(context, scene, &grid, (vxl_shape_options){.colour = VXL_COLOUR_MEAN}));
     const uint32_t colour = voxels.at[0].colour;
     free(voxels.at);
     vxl_scene_destroy(scene);

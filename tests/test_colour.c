@@ -1,8 +1,9 @@
-/* Weights and vertex colours. */
+/* The weights of the mean colour, and vertex colours. */
 #include "support/reference.h"
 
 static const uint8_t red[3] = {255, 0, 0};
 static const uint8_t blue[3] = {0, 0, 255};
+static const vxl_shape_options mean = {.colour = VXL_COLOUR_MEAN};
 
 static void add_painted(vxl_scene *scene, const triangle *triangles, size_t count, const uint8_t colour[3]) {
     uint8_t(*corners)[3] = allocate(3 * count, sizeof *corners);
@@ -20,9 +21,9 @@ static void add_rectangle(vxl_scene *scene, float left, float right, float top, 
 
 static uint32_t first_cell_of(vxl_scene *scene) {
     const vxl_grid grid = unit_grid(1, 1, 1);
-    vxl_octree *octree = octree_of(context, scene, &grid);
-    const uint32_t colour = vxl_octree_cell(octree, 0, 0, 0);
-    vxl_octree_destroy(octree);
+    vxl_voxels *volume = volume_with(context, scene, &grid, mean);
+    const uint32_t colour = vxl_voxels_cell(volume, VXL_CHANNEL_COLOUR, 0, 0, 0);
+    vxl_voxels_destroy(volume);
     vxl_scene_destroy(scene);
     return colour;
 }
@@ -177,7 +178,7 @@ TEST(colours_are_close_to_those_from_exact_clipping) {
         vxl_scene *scene = empty_scene();
         add_triangles(scene, faces, FACES, colours[0][0]);
         const vxl_grid grid = unit_grid(80, 80, 80);
-        const voxel_array voxels = voxels_of(context, scene, &grid);
+        const voxel_array voxels = list_voxels(volume_with(context, scene, &grid, mean));
         double error = 0;
         for (size_t voxel = 0; voxel < voxels.count; voxel++)
             error += error_in_cell(&voxels.at[voxel], faces, colours) / (double)voxels.count;

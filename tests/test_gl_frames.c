@@ -42,6 +42,32 @@ TEST(each_kind_of_surface_moves_and_deforms) {
     }
 }
 
+TEST(the_colour_mode_and_the_channels_may_change_in_every_frame) {
+    seed_random(7);
+    moving_model model = {VERTEX_COLOURS, .grid = centred_grid(32)};
+    moving_mesh *smooth = add_moving_ball(&model, 9, 5, 1);
+    smooth->normals = memcpy(allocate(smooth->vertex_count, sizeof *smooth->normals), smooth->positions,
+                             smooth->vertex_count * sizeof *smooth->normals);
+    moving_mesh *lamp = add_moving_ball(&model, 5, 3, 2);
+    lamp->metallic = lamp->emission[1] = 0.5F;
+    make_resident(&model);
+    const vxl_gl_positions normals = {sizeof normals, .vertex_count = smooth->vertex_count,
+                                      .data = smooth->normals};
+    for (uint32_t frame = 0; frame < 6; frame++) {
+        model.colour_mode = frame % 2 ? VXL_COLOUR_MEAN : VXL_COLOUR_SEEN;
+        model.channels = (uint32_t[]){15, 0, 3}[frame % 3] << VXL_CHANNEL_NORMAL;
+        assert_true(submit_and_check(&model) > 500);
+        scatter_instances(lamp, 8);
+        for (uint32_t vertex = 0; vertex < smooth->vertex_count; vertex++)
+            smooth->normals[vertex][1] += 0.5F;
+        send_transforms(&model);
+        assert_ok(vxl_gl_scene_set_normals(context, model.gl, model.resident, 0, &normals));
+    }
+    assert_fails(vxl_gl_scene_set_normals(context, model.gl, model.resident, 1, &normals), VXL_ERROR_ARGUMENT,
+                 "no normals");
+    free_model(&model);
+}
+
 /* A face that lies between two cells fills the one behind it, so a mirror must not turn the box inside out.
  */
 TEST(an_instance_is_mirrored_flattened_hidden_and_shown_again) {
@@ -351,6 +377,7 @@ int main(void) {
         return EXIT_FAILURE;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_kind_of_surface_moves_and_deforms),
+        cmocka_unit_test(the_colour_mode_and_the_channels_may_change_in_every_frame),
         cmocka_unit_test(an_instance_is_mirrored_flattened_hidden_and_shown_again),
         cmocka_unit_test(only_the_named_instances_and_vertices_move),
         cmocka_unit_test(positions_come_from_a_buffer_that_a_shader_has_just_written),

@@ -15,9 +15,11 @@ typedef struct record {
     vxl_triangle_shading shading;
     vxl_alpha_test alpha_test;
     uint32_t id;
+    vxl_triangle_plane plane;
+    vxl_channel_shading channels[4];
 } record;
 
-typedef enum looks { ONE_COLOUR, VERTEX_COLOURS, TEXTURES, ALPHA } looks;
+typedef enum looks { ONE_COLOUR, VERTEX_COLOURS, TEXTURES, ALPHA, CHANNELS } looks;
 
 static vxl_egl egl;
 
@@ -62,6 +64,17 @@ static void add_random_alpha(vxl_scene *scene, const void *mask_uvs, float (*col
     mesh->alpha_cutoff = random_below(2) ? 0.4F : 0;
 }
 
+/* `values` serve as factors and as normals. */
+static void add_random_channels(vxl_scene *scene, const void *uvs, float (*values)[4], vxl_mesh_desc *mesh) {
+    static const float glow[3] = {3, 0.5F, 0};
+    mesh->normals = (vxl_array){random_below(3) ? values : NULL, .stride = sizeof values[0]};
+    mesh->metallic = values[0];
+    mesh->roughness = values[1];
+    mesh->emission = random_below(2) ? values[2] : glow;
+    if (random_below(2))
+        mesh->emission_map = (vxl_mesh_map){.texture = random_texture(scene, TEXTURES), .uvs = {uvs}};
+}
+
 static void add_random_mesh(vxl_scene *scene, looks kind, bool may_be_vast) {
     float positions[FACES_IN_MESH][3][3];
     float uvs[2][FACES_IN_MESH * 3][2];
@@ -101,6 +114,8 @@ static void add_random_mesh(vxl_scene *scene, looks kind, bool may_be_vast) {
     }
     if (kind == ALPHA)
         add_random_alpha(scene, uvs[1], colours, &mesh);
+    if (kind == CHANNELS)
+        add_random_channels(scene, uvs[1], colours, &mesh);
     assert_ok(vxl_scene_add_mesh(context, scene, &mesh));
 }
 
@@ -118,18 +133,33 @@ static int compare_records(const void *a, const void *b) {
     return memcmp(a, b, sizeof(record));
 }
 
+/* GLSL need not keep the sign of a zero, which changes no result. */
+static void drop_signs_of_zeros(record *own) {
+    for (int i = 0; i < 2; i++) {
+        own->shading.tap_step[i] += 0.0F;
+        for (size_t channel = 0; channel < COUNT_OF(own->channels); channel++)
+            own->channels[channel].shading.tap_step[i] += 0.0F;
+    }
+    for (int axis = 0; axis < 3; axis++)
+        own->plane.normal[axis] += 0.0F;
+    own->plane.offset += 0.0F;
+}
+
 /* `id_stride` is in words. Returns how many records there are. */
 static size_t sorted_records(vxl_triangle_arrays from, size_t id_stride, size_t count, record *records) {
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
-        if (reaches_grid(&from.shapes[i]))
-            records[kept++] = (record){from.shapes[i],
-                                       from.shadings ? from.shadings[i] : (vxl_triangle_shading){.unused = 0},
-                                       from.alpha_tests ? from.alpha_tests[i] : (vxl_alpha_test){.rule = 0},
-                                       from.ids[i * id_stride]};
+        if (!reaches_grid(&from.shapes[i]))
+            continue;
+        record *own = &records[kept++];
+        *own = (record){
+            from.shapes[i], from.shadings ? from.shadings[i] : (vxl_triangle_shading){.unused = 0},
+            from.alpha_tests ? from.alpha_tests[i] : (vxl_alpha_test){.rule = 0}, from.ids[i * id_stride],
+            from.planes ? from.planes[i] : (vxl_triangle_plane){.offset = 0}};
+        if (from.channels)
+            memcpy(own->channels, from.channels + i * COUNT_OF(own->channels), sizeof own->channels);
+        drop_signs_of_zeros(own);
     }
-    for (size_t i = 0; i < 2 * kept; i++) /* GLSL need not keep the sign of a zero, which changes no result */
-        records[i / 2].shading.tap_step[i % 2] += 0.0F;
     qsort(records, kept, sizeof *records, compare_records);
     return kept;
 }
@@ -169,9 +199,13 @@ static size_t records_of_shaders(vxl_engine *engine, const vxl_placement *placem
         (const vxl_gl_list *)(report.readback.data + vxl_list_offset(batch->first_list + VXL_TRIANGLES_LIST));
     uint32_t(*units)[4] = allocate(batch->triangles.bytes, 1);
     device->gl.GetNamedBufferSubData(batch->triangles.name, 0, (GLsizeiptr)batch->triangles.bytes, units);
-    const vxl_triangle_arrays arrays = {
-        (void *)units, batch->shadings_start ? (void *)units[batch->shadings_start] : NULL,
-        batch->alpha_tests_start ? (void *)units[batch->alpha_tests_start] : NULL, units[batch->ids_start]};
+    const vxl_triangle_arrays arrays = {(void *)units,
+                                        batch->shadings_start ? (void *)units[batch->shadings_start] : NULL,
+                                        batch->alpha_tests_start ? (void *)units[batch->alpha_tests_start]
+                                                                 : NULL,
+                                        units[batch->ids_start],
+                                        batch->planes_start ? (void *)units[batch->planes_start] : NULL,
+                                        batch->channels_start ? (void *)units[batch->channels_start] : NULL};
     const size_t count = sorted_records(arrays, COUNT_OF(units[0]), list->count, records);
     VXL_FREE_ALL(units, capacities.least.at);
     vxl_readback_free(device, &report.readback);
@@ -192,7 +226,11 @@ static void compare_random_scene(vxl_engine *engine, looks kind, uint32_t seed) 
     }
     vxl_placement placement;
     vxl_region region;
-    assert_ok(vxl_place(context, &(vxl_voxel_spec){scene, &grid, .has_ids = true}, &placement));
+    assert_ok(
+        vxl_place(context,
+                  &(vxl_voxel_spec){
+                      scene, &grid, {.channels = kind == CHANNELS ? VXL_WITH_SHADING : 0}, .has_ids = true},
+                  &placement));
     assert_ok(vxl_region_whole(context, &placement, &region));
     record *expected = allocate(MOST_TRIANGLES, sizeof *expected);
     record *found = allocate(MOST_TRIANGLES, sizeof *found);
@@ -209,7 +247,7 @@ static void compare_random_scene(vxl_engine *engine, looks kind, uint32_t seed) 
 static void compare_scenes(vxl_gl_loader loader, looks first) {
     vxl_engine engine = {0};
     assert_ok(vxl_device_open(context, loader, &engine.device));
-    for (looks kind = first; kind <= ALPHA; kind++) {
+    for (looks kind = first; kind <= CHANNELS; kind++) {
         for (uint32_t seed = 1; seed <= 6; seed++)
             compare_random_scene(&engine, kind, 12 * kind + seed);
     }

@@ -1,5 +1,8 @@
 """The cap on memory, on any device."""
-from harness import CommandTest
+from harness import CommandTest, DEVICE
+
+# In MiB. No cap covers them, and a software driver holds them a second time.
+DEPTH_MAPS = 4.3 * (2 if DEVICE == "gpu" else 1)
 
 
 class Memory(CommandTest):
@@ -17,5 +20,5 @@ class Memory(CommandTest):
             idle = self.peak_and_hash(40, option, "--memory", "1M")[0]
             peak, capped = self.peak_and_hash(700, option, "--memory", "16M")
             self.assertGreater((self.folder / "out.svo").stat().st_size, 30 << 20)
-            self.assertLess(peak - idle, 16)
+            self.assertLess(peak - idle, 16 + DEPTH_MAPS)
         self.assertEqual(capped, self.peak_and_hash(700, option)[1])

@@ -66,7 +66,7 @@ foreach(name counts frames memory submissions)
 endforeach()
 
 # Hardware sets triangles up, scans and sorts in other ways than a software driver, which therefore passes for a GPU here.
-foreach(name accuracy alpha boundaries colour gl gl_frames octree overlap regions scale textures thin volume)
+foreach(name accuracy alpha boundaries colour gl gl_frames octree overlap regions scale seen surface_channels textures thin volume)
     add_test_on(gpu ${name}_as_hardware test_${name})
     set_property(TEST ${name}_as_hardware@gpu APPEND PROPERTY ENVIRONMENT STRICT_GL_CLAIMS_HARDWARE=1)
 endforeach()

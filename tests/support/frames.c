@@ -2,6 +2,8 @@
 
 #include "bodies.h"
 
+#include "base/context.h"
+
 enum { TEXTURE_SIDE = 16 };
 
 moving_mesh *add_moving_mesh(moving_model *model, const triangle *triangles, size_t count,
@@ -75,6 +77,9 @@ vxl_scene *scene_of_model(const moving_model *model) {
                                     .positions = {mesh->positions},
                                     .uvs = {texture ? mesh->uvs : NULL},
                                     .colours = {model->look == VERTEX_COLOURS ? mesh->colours : NULL},
+                                    .normals = {mesh->normals},
+                                    .metallic = &mesh->metallic,
+                                    .emission = mesh->emission,
                                     .transforms = mesh->transforms[0],
                                     .instance_count = mesh->instance_count};
         assert_ok(vxl_scene_add_mesh(context, scene, &desc));
@@ -99,6 +104,7 @@ void free_model(moving_model *model) {
         free(model->meshes[i].positions);
         free(model->meshes[i].colours);
         free(model->meshes[i].uvs);
+        free(model->meshes[i].normals);
         free(model->meshes[i].transforms);
     }
 }
@@ -120,8 +126,13 @@ void send_positions(const moving_model *model) {
     }
 }
 
+static vxl_shape_options shape_of(const moving_model *model) {
+    return (vxl_shape_options){sizeof(vxl_shape_options), model->shape_flags, .colour = model->colour_mode,
+                               .channels = model->channels};
+}
+
 vxl_status submit_model(const moving_model *model) {
-    const vxl_shape_options shape = {sizeof shape, model->shape_flags};
+    const vxl_shape_options shape = shape_of(model);
     return vxl_gl_submit(context, model->gl, model->resident, &model->grid, &shape, model->voxels);
 }
 
@@ -146,10 +157,9 @@ result_header header_of_result(const moving_model *model) {
 vxl_voxels *expected_of(const moving_model *model) {
     vxl_context *cpu = context_on("cpu", 1, 0);
     vxl_scene *scene = scene_of_model(model);
-    const vxl_shape_options shape = {sizeof shape, model->shape_flags};
-    vxl_voxels *voxels = NULL;
-    check_status(cpu, vxl_voxelize(cpu, scene, &model->grid, &shape, &voxels), VXL_OK, "", __FILE__,
-                 __LINE__);
+    if (model->resident) /* a submission has no depth maps */
+        cpu->budget.most_view_side = 0;
+    vxl_voxels *voxels = volume_with(cpu, scene, &model->grid, shape_of(model));
     vxl_scene_destroy(scene);
     vxl_context_destroy(cpu);
     return voxels;
@@ -194,6 +204,23 @@ static void assert_nodes_hold(const moving_model *model, GLuint buffer, const vx
     free(found);
 }
 
+static void assert_channels_hold(const moving_model *model, GLuint buffer, const vxl_voxels *expected) {
+    const size_t count = vxl_voxels_count(expected);
+    uint32_t(*found)[4] = contents_of(buffer, count, sizeof *found);
+    uint32_t *wanted = allocate(count, sizeof *wanted);
+    for (uint32_t channel = VXL_CHANNEL_NORMAL; channel <= VXL_CHANNEL_EMISSION; channel++) {
+        memset(wanted, 0, count * sizeof *wanted);
+        if (model->channels >> channel & 1)
+            assert_ok(vxl_voxels_read_sparse(context, expected, channel, 0, count, NULL, wanted));
+        /* That makes a normal's signed bytes compare as a colour's do. */
+        const uint32_t signs = channel == VXL_CHANNEL_NORMAL ? 0x808080 : 0;
+        for (size_t i = 0; i < count; i++)
+            assert_close(model, found[i][channel - VXL_CHANNEL_NORMAL] ^ signs, wanted[i] ^ signs);
+    }
+    free(wanted);
+    free(found);
+}
+
 void assert_buffers_hold(const moving_model *model, const vxl_voxels *expected) {
     vxl_octree *octree = NULL;
     assert_ok(vxl_octree_build(context, expected, &octree));
@@ -207,6 +234,10 @@ void assert_buffers_hold(const moving_model *model, const vxl_voxels *expected) 
         assert_int_equal(info.buffer, 0);
     else
         assert_list_holds(model, info.buffer, expected);
+    if (model->channels)
+        assert_channels_hold(model, info.channel_buffer, expected);
+    else
+        assert_int_equal(info.channel_buffer, 0);
     if (model->voxels_flags & VXL_GL_WITHOUT_OCTREE)
         assert_int_equal(info.octree_buffer, 0);
     else

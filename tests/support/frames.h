@@ -18,6 +18,8 @@ typedef struct moving_mesh {
     uint32_t vertex_count, instance_count;
     float (*positions)[3], (*colours)[3], (*uvs)[2];
     affine *transforms;
+    float (*normals)[3]; /* optional */
+    float metallic, emission[3];
 } moving_mesh;
 
 /* The model on the host, and the handles of its copy on the GPU. Zeroed, it has no mesh and one colour. */
@@ -26,7 +28,7 @@ typedef struct moving_model {
     moving_mesh meshes[MOST_MESHES];
     size_t mesh_count;
     vxl_grid grid;
-    uint32_t shape_flags, voxels_flags;
+    uint32_t shape_flags, voxels_flags, colour_mode, channels;
     vxl_gl *gl;
     vxl_gl_scene *resident;
     vxl_gl_voxels *voxels;
@@ -65,8 +67,8 @@ result_header header_of_result(const moving_model *model);
 
 /* Voxelizes the model as it is now on the CPU. */
 vxl_voxels *expected_of(const moving_model *model);
-/* Checks the header, the list and the octree, as a shader would see them. Cells must be the same, and colours
- * close. */
+/* Checks the header, the list, the channels and the octree, as a shader would see them. Cells must be the
+ * same, and colours close. */
 void assert_buffers_hold(const moving_model *model, const vxl_voxels *expected);
 /* Waits, and checks the buffers and the counts against the model as it is now. Returns the number of voxels.
  */

@@ -135,22 +135,28 @@ vxl_grid fitted_grid(const vxl_scene *scene, uint32_t height) {
     return grid;
 }
 
-static vxl_voxels *list_of(vxl_context *used, const vxl_scene *scene, const vxl_grid *grid) {
-    vxl_voxels *list = NULL;
-    check_status(used, vxl_voxelize(used, scene, grid, NULL, &list), VXL_OK, "", __FILE__, __LINE__);
-    return list;
+vxl_voxels *volume_with(vxl_context *used, const vxl_scene *scene, const vxl_grid *grid,
+                        vxl_shape_options shape) {
+    shape.struct_size = sizeof shape;
+    vxl_voxels *volume = NULL;
+    check_status(used, vxl_voxelize(used, scene, grid, &shape, &volume), VXL_OK, "", __FILE__, __LINE__);
+    return volume;
 }
 
-voxel_array voxels_of(vxl_context *used, const vxl_scene *scene, const vxl_grid *grid) {
-    vxl_voxels *list = list_of(used, scene, grid);
-    const voxel_array voxels = {allocate(vxl_voxels_count(list), sizeof(vxl_voxel)), vxl_voxels_count(list)};
-    assert_int_equal(vxl_voxels_read(list, 0, UINT64_MAX, voxels.at), voxels.count);
-    vxl_voxels_destroy(list);
+voxel_array list_voxels(vxl_voxels *volume) {
+    const voxel_array voxels = {allocate(vxl_voxels_count(volume), sizeof(vxl_voxel)),
+                                vxl_voxels_count(volume)};
+    assert_int_equal(vxl_voxels_read(volume, 0, UINT64_MAX, voxels.at), voxels.count);
+    vxl_voxels_destroy(volume);
     return voxels;
 }
 
+voxel_array voxels_of(vxl_context *used, const vxl_scene *scene, const vxl_grid *grid) {
+    return list_voxels(volume_with(used, scene, grid, (vxl_shape_options){0}));
+}
+
 vxl_octree *octree_of(vxl_context *used, const vxl_scene *scene, const vxl_grid *grid) {
-    vxl_voxels *list = list_of(used, scene, grid);
+    vxl_voxels *list = volume_with(used, scene, grid, (vxl_shape_options){0});
     vxl_octree *octree = NULL;
     check_status(used, vxl_octree_build(used, list, &octree), VXL_OK, "", __FILE__, __LINE__);
     vxl_voxels_destroy(list);

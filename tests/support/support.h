@@ -60,6 +60,11 @@ typedef struct voxel_array {
     size_t count;
 } voxel_array;
 
+/* Sets the shape's `struct_size` itself. */
+vxl_voxels *volume_with(vxl_context *used, const vxl_scene *scene, const vxl_grid *grid,
+                        vxl_shape_options shape);
+/* Destroys the volume. */
+voxel_array list_voxels(vxl_voxels *volume);
 voxel_array voxels_of(vxl_context *used, const vxl_scene *scene, const vxl_grid *grid);
 vxl_octree *octree_of(vxl_context *used, const vxl_scene *scene, const vxl_grid *grid);
 vxl_octree_info info_of(const vxl_octree *octree);

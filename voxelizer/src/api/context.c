@@ -22,7 +22,8 @@ static vxl_budget share_out(size_t memory) {
                          .spans = memory / 256, /* some dozens of regions wait at once */
                          .held = vxl_min_size(memory / 8, 48 * (size_t)MIB),
                          .staged = 256 * (size_t)KIB,
-                         .fill = memory / 8};
+                         .fill = memory / 8,
+                         .most_view_side = 256};
     while (budget.staged * VXL_MAX_LEVELS > memory / 16)
         budget.staged /= 2;
     return budget;

@@ -14,16 +14,17 @@ enum { VXL_DEFAULT_MEMORY = 1 << 30 };
 
 /* How the cap on a job's working set is shared out, in bytes. Tests lower single ones. */
 typedef struct vxl_budget {
-    size_t gl_buffer;     /* each of the GL back end's working buffers */
-    size_t bins;          /* the CPU back end's lists of each chunk's triangles */
-    size_t cpu_chunks;    /* its threads' chunks, and those that wait for the writer */
-    size_t spans;         /* one region's list of triangles */
-    size_t per_face;      /* with no cap given, the bins and the spans may also grow with the scene */
-    size_t held;          /* chunks that a writer keeps rather than pull twice */
-    size_t staged;        /* one level's nodes on their way to a file; a power of two */
-    size_t fill;          /* a solid's chunks */
-    size_t cap;           /* as the caller gave it, or 0 */
-    bool gl_follows_card; /* a GPU that says how much memory it has gets buffers to suit */
+    size_t gl_buffer;        /* each of the GL back end's working buffers */
+    size_t bins;             /* the CPU back end's lists of each chunk's triangles */
+    size_t cpu_chunks;       /* its threads' chunks, and those that wait for the writer */
+    size_t spans;            /* one region's list of triangles */
+    size_t per_face;         /* with no cap given, the bins and the spans may also grow with the scene */
+    size_t held;             /* chunks that a writer keeps rather than pull twice */
+    size_t staged;           /* one level's nodes on their way to a file; a power of two */
+    size_t fill;             /* a solid's chunks */
+    size_t cap;              /* as the caller gave it, or 0 */
+    uint32_t most_view_side; /* of a depth map, in pixels. It decides colours, so no cap changes it. */
+    bool gl_follows_card;    /* a GPU that says how much memory it has gets buffers to suit */
 } vxl_budget;
 
 struct vxl_context {

@@ -7,8 +7,9 @@
 /* A bilinear tap blurs as much as a box of 1.73 texels. Dividing a width by this and rounding down to a level
  * gives the level whose blur is nearest to that width. */
 #define TAP_WIDTH_PER_TEXEL 1.22
-/* A triangle's own extent limits its footprint. It fills about this much of each side of its bounds. */
-#define FILLED_SHARE_OF_EXTENT 0.7
+/* A triangle's own extent limits its footprint. A footprint of this share of it, around the centroid, stays
+ * within the triangle's bounds, and so takes nothing from the texels beyond. */
+#define FILLED_SHARE_OF_EXTENT 0.66
 
 /* The change per cell of a value that is given at the corners, limited by its range over the triangle. */
 static void gradient_of(const vxl_polygon_corner *const corners[3], const double values[3],

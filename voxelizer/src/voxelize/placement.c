@@ -86,6 +86,34 @@ vxl_status vxl_place_grid(vxl_context *context, const vxl_grid *theirs, vxl_plac
     return VXL_OK;
 }
 
+void vxl_choose_channels(const vxl_appearances *appearances, const vxl_shape_options *shape,
+                         bool is_colourless, vxl_placement *placement) {
+    placement->is_thin = shape->flags & VXL_SHAPE_THIN;
+    placement->has_alpha = appearances->has_alpha;
+    placement->has_alpha_tests = appearances->has_alpha_tests;
+    placement->channels = shape->channels & VXL_WITH_SHADING;
+    placement->sampled = placement->varying = placement->channels & appearances->varying;
+    for (uint32_t channel = 0; channel < VXL_CHANNEL_COUNT; channel++) {
+        if (vxl_has_channel(placement->channels & ~placement->varying, channel))
+            placement->uniform[channel] = appearances->uniform[channel];
+    }
+    const bool emits = appearances->varying & VXL_WITH_EMISSION || appearances->uniform[VXL_CHANNEL_EMISSION];
+    if (is_colourless) {
+        placement->uniform_colour = appearances->has_alpha ? 0 : VXL_GREY_LEAF;
+    } else if (emits && !(placement->channels & VXL_WITH_EMISSION)) {
+        placement->uniform_colour = appearances->emitting_colour;
+        placement->sampled |= placement->uniform_colour ? 0U : VXL_WITH_EMISSION;
+    } else if (!(appearances->varying & VXL_WITH_COLOUR)) {
+        placement->uniform_colour = appearances->uniform[VXL_CHANNEL_COLOUR];
+    }
+    /* The dominant colour weights the other channels as the seen colour does. */
+    if (!is_colourless && !placement->uniform_colour)
+        placement->colour_mode = (vxl_colour_mode)shape->colour;
+    else
+        placement->colour_mode =
+            placement->varying && shape->colour != VXL_COLOUR_MEAN ? VXL_COLOUR_SEEN : VXL_COLOUR_MEAN;
+}
+
 vxl_status vxl_place(vxl_context *context, const vxl_voxel_spec *spec, vxl_placement *placement) {
     const vxl_scene *scene = spec->scene;
     *placement = (vxl_placement){.scene = scene,

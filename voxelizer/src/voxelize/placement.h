@@ -4,6 +4,7 @@
 #include "base/bits.h"
 #include "scene/axes.h"
 #include "volume/colour.h"
+#include "voxelize/appearances.h"
 #include "voxelize/subgrid.h"
 
 #include <rules.h>
@@ -21,14 +22,6 @@ typedef struct vxl_voxel_spec {
     bool has_ids;                     /* the result has the id channel */
     const struct vxl_output *scratch; /* optional: a file beside which a solid's ids may be set aside */
 } vxl_voxel_spec;
-
-/* What all of a scene's meshes have in common, whatever a job asks for. */
-typedef struct vxl_appearances {
-    vxl_channel_set varying;             /* the channels whose values may differ between voxels */
-    uint32_t uniform[VXL_CHANNEL_COUNT]; /* the others' values */
-    uint32_t emitting_colour;            /* the one colour with its emission added, or 0 if that varies */
-    bool has_alpha, has_alpha_tests;     /* true if any mesh has them */
-} vxl_appearances;
 
 typedef struct vxl_placement {
     const vxl_scene *scene;
@@ -80,26 +73,6 @@ static inline void vxl_set_uniform_values(const vxl_placement *placement, vxl_ch
     chunk->colour.uniform = placement->uniform_colour;
 }
 
-static inline bool vxl_has_texture_alpha(const vxl_scene *scene, const vxl_appearance *appearance) {
-    return vxl_alpha_of(scene, &appearance->colour_map) != VXL_ALPHA_OPAQUE ||
-           vxl_alpha_of(scene, &appearance->mask) != VXL_ALPHA_OPAQUE;
-}
-
-/* Whether alpha must be sampled in each cell: it comes from a texture, or may cut within a triangle. */
-static inline bool vxl_needs_alpha_test(const vxl_scene *scene, const vxl_appearance *appearance) {
-    return vxl_has_texture_alpha(scene, appearance) ||
-           (appearance->has_vertex_alpha && appearance->cutoff > 0);
-}
-
-static inline bool vxl_may_be_cut(const vxl_scene *scene, const vxl_appearance *appearance) {
-    return appearance->colour[3] == 0 || appearance->colour[3] < appearance->cutoff ||
-           appearance->has_vertex_alpha || vxl_has_texture_alpha(scene, appearance);
-}
-
-static inline bool vxl_has_alpha(const vxl_scene *scene, const vxl_appearance *appearance) {
-    return appearance->colour[3] < 1 || vxl_may_be_cut(scene, appearance);
-}
-
 /* Whether the model goes on beyond any border. */
 static inline bool vxl_is_cut(const vxl_placement *placement) {
     bool is_cut = false;
@@ -132,15 +105,8 @@ vxl_status vxl_shape_options_read(vxl_context *context, const vxl_shape_options 
                                   vxl_shape_options *ours);
 vxl_status vxl_require_triangles(vxl_context *context, const vxl_scene *scene);
 
-/* How many of a mesh's faces may have an area. With other positions, any of them may. */
-static inline uint32_t vxl_faces_to_try(const vxl_mesh *mesh, bool may_deform) {
-    return may_deform ? mesh->listed_face_count : mesh->face_count;
-}
-
-/* The steps of vxl_place(). The first two are in appearances.c. The second sets the fields of a zeroed
- * placement that say which cells and values are wanted. The third checks the caller's grid, and sets `grid`,
- * `world_to_cell`, `low` and `high`. */
-vxl_appearances vxl_inspect_appearances(const vxl_scene *scene, bool may_deform);
+/* Two steps of vxl_place(). The first sets the fields of a zeroed placement that say which cells and values
+ * are wanted. The second checks the caller's grid, and sets `grid`, `world_to_cell`, `low` and `high`. */
 void vxl_choose_channels(const vxl_appearances *appearances, const vxl_shape_options *shape,
                          bool is_colourless, vxl_placement *placement);
 vxl_status vxl_place_grid(vxl_context *context, const vxl_grid *theirs, vxl_placement *placement);

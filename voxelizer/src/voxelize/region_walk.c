@@ -2,6 +2,7 @@
 #include "voxelize/region_walk.h"
 
 #include "voxelize/area_bound.h"
+#include "voxelize/visibility_drawing.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-enum { LEAST_SIDE = 64, MOST_SIDE = 256, MOST_COARSE_SIDE = 128, MOST_CELLS = 1 << 30 };
+enum { LEAST_SIDE = 64, MOST_COARSE_SIDE = 128, MOST_CELLS = 1 << 30 };
 
 #define PIXELS_PER_CELL 1.5
 /* The views reach this many cells beyond the box. */
@@ -48,9 +48,9 @@ static void fit_view(const double size[3], uint32_t view, vxl_visibility *visibi
         views->directions[axis][view] = (float)axes[2][axis];
 }
 
-static void fit_to_box(const double size[3], vxl_visibility *visibility) {
+static void fit_to_box(const double size[3], uint32_t most_side, vxl_visibility *visibility) {
     const double diagonal = sqrt(vxl_dot(size, size));
-    visibility->side = (uint32_t)vxl_clamp(PIXELS_PER_CELL * diagonal, LEAST_SIDE, MOST_SIDE);
+    visibility->side = (uint32_t)vxl_min(vxl_max(PIXELS_PER_CELL * diagonal, LEAST_SIDE), most_side);
     for (uint32_t view = 0; view < VXL_VIEWS; view++)
         fit_view(size, view, visibility);
     /* The first allows for rounding. The second allows for a surface that curves away within a pixel, but not
@@ -84,7 +84,8 @@ vxl_status vxl_visibility_plan(vxl_context *context, const vxl_voxel_spec *spec,
         placed->world_to_cell.rows[axis][3] -= first;
         visibility->shift[axis] = (int32_t)((spec->subgrid ? (double)spec->subgrid->first[axis] : 0) - first);
     }
-    fit_to_box(size, visibility);
+    if (context->budget.most_view_side > 0)
+        fit_to_box(size, context->budget.most_view_side, visibility);
     return VXL_OK;
 }
 

@@ -34,8 +34,6 @@ typedef struct vxl_visibility {
 
 /* Places the views. It leaves `side` 0 for a lattice so large that they would tell nothing. */
 vxl_status vxl_visibility_plan(vxl_context *context, const vxl_voxel_spec *spec, vxl_visibility *visibility);
-/* Draws the scene into a planned visibility. Follow it with vxl_visibility_free() whatever it returns. */
-vxl_status vxl_visibility_draw(vxl_context *context, vxl_visibility *visibility);
 void vxl_visibility_free(vxl_visibility *visibility);
 
 static inline size_t vxl_count_pixels(const vxl_visibility *visibility) {

@@ -1,5 +1,7 @@
 /* Draws a scene into its visibility on all threads. The faces go in batches. Each batch is first shared out
  * by faces, to find the views in which each may cover a pixel, and then by views. */
+#include "voxelize/visibility_drawing.h"
+
 #include "base/task_queue.h"
 #include "voxelize/depth_map.h"
 #include "voxelize/triangle_cursor.h"

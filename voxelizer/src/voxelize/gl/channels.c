@@ -58,11 +58,15 @@ static vxl_status shade_channel(vxl_engine *engine, uint32_t channel) {
 }
 
 vxl_status vxl_engine_shade(vxl_engine *engine) {
+    /* Sorting may move the items, so it comes before anything is stored beside them. */
     for (size_t i = 0; i < engine->batches_in_use; i++)
         VXL_TRY(sort(engine, &engine->batches.at[i]));
+    if (vxl_has_layers(engine->job))
+        VXL_TRY(vxl_engine_weigh_layers(engine));
     for (vxl_channel_set left = vxl_made_channels(engine->job->placement); left != 0; left &= left - 1)
         VXL_TRY(shade_channel(engine, vxl_lowest_bit(left)));
-    return VXL_OK;
+    return engine->job->placement->colour_mode == VXL_COLOUR_DOMINANT ? vxl_engine_count_votes(engine)
+                                                                      : VXL_OK;
 }
 
 vxl_status vxl_engine_label(vxl_engine *engine) {

@@ -98,12 +98,8 @@ static vxl_status queue_passes(vxl_engine *engine, bool has_all_items, vxl_gl_re
         VXL_TRY(job->bricks ? vxl_engine_take_bricks(engine) : vxl_engine_set_up(engine));
     }
     VXL_TRY(vxl_engine_rank(engine));
-    if (vxl_has_layers(job))
-        VXL_TRY(vxl_engine_weigh_layers(engine));
     if (job->is_shaded)
         VXL_TRY(vxl_engine_shade(engine));
-    if (job->is_shaded && job->placement->colour_mode == VXL_COLOUR_DOMINANT)
-        VXL_TRY(vxl_engine_count_votes(engine));
     if (job->has_ids)
         VXL_TRY(vxl_engine_label(engine));
     VXL_TRY(job->output ? vxl_engine_write_output(engine) : vxl_engine_pack(engine));

@@ -85,7 +85,7 @@ typedef struct vxl_gl_batch {
     uint32_t first_list;
     uint32_t shadings_start, alpha_tests_start, ids_start, planes_start,
         channels_start;     /* see triangles.glsl */
-    uint32_t weights_start; /* see layers.glsl */
+    uint32_t weights_start; /* see layered_items.glsl */
 } vxl_gl_batch;
 
 /* Buffers are kept from one job to the next, and only grow. */

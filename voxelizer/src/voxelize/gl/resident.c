@@ -21,10 +21,13 @@ typedef struct mesh_record {
     uint32_t first_float, stride, colour_offset, normal_offset;
     uint32_t has_vertex_alpha, needs_alpha_test;
     float cutoff;
+    uint32_t unused[3]; /* drivers may round the size of a buffer's one record up to 16 bytes */
     float colour[4];
     factor_record factors[3];
     map_record maps[VXL_SLOT_EMISSION_UV - VXL_SLOT_UV + 1];
 } mesh_record;
+
+_Static_assert(sizeof(mesh_record) % 16 == 0, "see `unused`");
 
 typedef struct span_record {
     uint32_t first_number, first_face, instance, mesh, id;
