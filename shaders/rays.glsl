@@ -31,9 +31,10 @@ float area_per_hit(Rays rays) {
 }
 
 // A cell's rays along one axis. Each vector has the barycentric weights of b and c, and the hit's place along the axis,
-// from the cell's middle.
+// which `hit_of` counts from the cell's middle. The sums are in the CPU's order, since a ray either hits or does not.
 struct AxisRays {
     vec3 start, by_u, by_v;
+    float offset, middle;
     uint count;     // 0 if the triangle does not take them
     bool faces_up;
 };
@@ -48,15 +49,19 @@ AxisRays along_axis(Rays rays, vec3 corner, uint axis) {
     corner = from_axis(corner, axis);
     precise vec3 by_u = vec3(ac.z * per_area, -ab.z * per_area, -normal.y * per_normal);
     precise vec3 by_v = vec3(-ac.y * per_area, ab.y * per_area, -normal.z * per_normal);
-    precise vec3 start = by_u * corner.y + by_v * corner.z + vec3(0.0, 0.0, rays.offset * per_normal - (corner.x + 0.5));
-    return AxisRays(start, by_u, by_v, per_area != 0.0 ? VXL_RAYS : 0u, normal.x > 0.0);
+    precise vec3 start = by_u * corner.y + by_v * corner.z;
+    precise float offset = rays.offset * per_normal, middle = corner.x + 0.5;
+    return AxisRays(start, by_u, by_v, offset, middle, per_area != 0.0 ? VXL_RAYS : 0u, normal.x > 0.0);
 }
 
 // The rays lie on a slightly turned grid, so that no two share a row or a column.
 vec3 hit_of(AxisRays rays, uint number) {
     vec2 place = vec2((number & 3u) * 4u + (number >> 2), (number >> 2) * 4u + 3u - (number & 3u));
     precise vec2 across = (place + 0.5) / float(VXL_RAYS) + vec2(VXL_RAY_SHIFT, -0.5 * VXL_RAY_SHIFT);
-    precise vec3 hit = rays.start + (across.x * rays.by_u + across.y * rays.by_v);
+    precise vec3 hit = across.x * rays.by_u + across.y * rays.by_v;
+    hit.z += rays.offset;
+    hit += rays.start;
+    hit.z -= rays.middle;
     return hit;
 }
 

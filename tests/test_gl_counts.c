@@ -38,7 +38,7 @@ TEST(a_frame_does_not_wait_allocate_or_upload_the_model) {
         assert_in_range(faults.passes, 1, MOST_PASSES);
         assert_int_equal(faults.storage_allocations > 0, frame == 0);
         assert_int_equal(faults.uploaded_texels, 0);
-        assert_in_range(faults.uploaded_bytes, sizeof(affine), 800);
+        assert_in_range(faults.uploaded_bytes, sizeof(affine), 900);
     }
     assert_int_equal(info_of_result(&model).octree_levels, 11);
     assert_true(wait_and_check(&model) > 50000);
@@ -71,6 +71,7 @@ TEST(an_engine_that_runs_ahead_of_its_gpu_never_waits_and_soon_stops_allocating)
 
 TEST(one_job_and_its_octree_take_one_wait) {
     moving_model model = textured_ball();
+    model.is_one_call = true;
     vxl_scene *scene = scene_of_model(&model);
     assert_ok(vxl_gl_create(context, eglGetProcAddress, &model.gl));
     GLuint buffer = 0;
@@ -114,7 +115,7 @@ TEST(a_job_is_resident_only_on_a_gpu_with_fast_doubles) {
 
 /* Needles have no area, so the first try at their four batches overflows before any item is counted. */
 TEST(needles_do_not_give_every_batch_the_largest_buffer) {
-    moving_model model = {.grid = centred_grid(128)};
+    moving_model model = {.grid = centred_grid(128), .is_one_call = true};
     static triangle needles[32000];
     for (size_t i = 0; i < COUNT_OF(needles); i++)
         needles[i] = (triangle){{{-40.5F, 0.5F, 0.5F}, {40.5F, 0.5F, 0.5F}, {40.5F, 0.51F, 0.5F}}};

@@ -359,10 +359,7 @@ TEST(a_loaded_model_keeps_its_own_transforms_and_positions) {
         assert_ok(vxl_gl_scene_set_positions(context, model.gl, model.resident, instance.mesh, &positions));
         assert_ok(vxl_gl_scene_set_transforms(context, model.gl, model.resident, i, 1, instance.transform));
     }
-    vxl_context *cpu = context_on("cpu", 1, 0);
-    vxl_voxels *expected = NULL;
-    assert_int_equal(vxl_voxelize(cpu, scene, &model.grid, NULL, &expected), VXL_OK);
-    vxl_context_destroy(cpu);
+    vxl_voxels *expected = expected_of_scene(&model, scene);
     vxl_scene_destroy(scene);
     assert_ok(submit_model(&model));
     assert_ok(vxl_gl_wait(context, model.gl, model.voxels));

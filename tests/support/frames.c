@@ -154,14 +154,19 @@ result_header header_of_result(const moving_model *model) {
     return header;
 }
 
-vxl_voxels *expected_of(const moving_model *model) {
+vxl_voxels *expected_of_scene(const moving_model *model, const vxl_scene *scene) {
     vxl_context *cpu = context_on("cpu", 1, 0);
-    vxl_scene *scene = scene_of_model(model);
-    if (model->resident) /* a submission has no depth maps */
+    if (!model->is_one_call) /* a submission has no depth maps */
         cpu->budget.most_view_side = 0;
     vxl_voxels *voxels = volume_with(cpu, scene, &model->grid, shape_of(model));
-    vxl_scene_destroy(scene);
     vxl_context_destroy(cpu);
+    return voxels;
+}
+
+vxl_voxels *expected_of(const moving_model *model) {
+    vxl_scene *scene = scene_of_model(model);
+    vxl_voxels *voxels = expected_of_scene(model, scene);
+    vxl_scene_destroy(scene);
     return voxels;
 }
 

@@ -32,6 +32,7 @@ typedef struct moving_model {
     vxl_gl *gl;
     vxl_gl_scene *resident;
     vxl_gl_voxels *voxels;
+    bool is_one_call; /* the voxels come from vxl_gl_voxelize() */
 } moving_model;
 
 /* The Header of <voxelizer/gl.h>. */
@@ -65,8 +66,9 @@ bool poll_model(const moving_model *model);
 vxl_gl_voxels_info info_of_result(const moving_model *model);
 result_header header_of_result(const moving_model *model);
 
-/* Voxelizes the model as it is now on the CPU. */
+/* These voxelize the model as it is now on the CPU, or another scene with its options. */
 vxl_voxels *expected_of(const moving_model *model);
+vxl_voxels *expected_of_scene(const moving_model *model, const vxl_scene *scene);
 /* Checks the header, the list, the channels and the octree, as a shader would see them. Cells must be the
  * same, and colours close. */
 void assert_buffers_hold(const moving_model *model, const vxl_voxels *expected);

@@ -48,7 +48,8 @@ vxl_context *limited_context(size_t buffer_limit, size_t hold_limit) {
                                    .spans = buffer_limit / 256,
                                    .held = hold_limit,
                                    .staged = 4096,
-                                   .fill = buffer_limit};
+                                   .fill = buffer_limit,
+                                   .most_view_side = limited->budget.most_view_side};
     return limited;
 }
 

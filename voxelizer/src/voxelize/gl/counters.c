@@ -157,8 +157,9 @@ static vxl_status size_batch(vxl_engine *engine, vxl_gl_batch *batch) {
         add_section(job->placement->has_alpha_tests, triangles * VXL_ALPHA_TEST_UNITS, &end);
     batch->ids_start = add_section(job->has_ids, triangles, &end);
     batch->planes_start = add_section(job->is_shaded && vxl_needs_sides(job->placement), triangles, &end);
-    batch->channels_start = add_section(
-        job->is_shaded, triangles * vxl_count_bits(job->placement->sampled) * VXL_CHANNEL_UNITS, &end);
+    batch->channels_start =
+        add_section(job->is_shaded && job->placement->sampled,
+                    triangles * vxl_count_bits(job->placement->sampled) * VXL_CHANNEL_UNITS, &end);
     batch->weights_start = vxl_has_layers(job) ? (uint32_t)items : 0;
     VXL_TRY(vxl_buffer_reserve(device, vxl_triangles_of(engine, batch), (size_t)end * VXL_UNIT_BYTES, 0));
     VXL_TRY(vxl_buffer_reserve(device, &batch->items, items * VXL_ITEM_BYTES, 0));
