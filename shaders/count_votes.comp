@@ -24,7 +24,7 @@ uint keep_highest_rank(uint first) {
 }
 
 void run(uint voxel) {
-    uint first = first_word_of(layers[voxel].number) + VXL_CELL_RAYS, end = keep_highest_rank(first);
+    uint first = first_word_of(number_of(voxel)) + VXL_CELL_RAYS, end = keep_highest_rank(first);
     uint seen = colours[voxel], last = 0xFFFFFFFFu;
     uvec2 best = uvec2(0u, seen & 0xFFFFFFu); // its support, then its nearness to the seen colour and itself
     for (uint i = first; i < end; i++) {

@@ -44,7 +44,7 @@ void run(uint index) {
     uint triangle = triangle_of(item.address);
     Rays rays = rays_of(triangle, VXL_LEAST_FACING);
     for (uvec2 left = cells_with_layers(item, brick); !is_empty(left);) {
-        uint bit = take_bit(left), first = first_word_of(layers[shared_cell_at(brick, bit)].number);
+        uint bit = take_bit(left), first = first_word_of(number_of(shared_cell_at(brick, bit)));
         vec3 corner = corner_of_cell(rays, cell_at(item, bit));
         for (uint axis = 0u; axis < 3u; axis++) {
             AxisRays along = along_axis(rays, corner, axis);

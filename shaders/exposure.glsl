@@ -18,6 +18,14 @@ ivec3 visibility_shift() {
     return ivec3(visibility_unit(0u).xyz);
 }
 
+uint block_levels() {
+    return visibility_unit(2u).w & 31u;
+}
+
+ivec3 first_cell_of_block(ivec3 cell) {
+    return cell - (cell + visibility_shift() & (1 << block_levels()) - 1);
+}
+
 // A triangle in the visibility's coordinates.
 struct InViews {
     vec3 a, ab, ac, normal;

@@ -19,7 +19,7 @@ uvec2 cells_with_layers(Item item, Cube brick) {
     uvec2 found = uvec2(0u);
     for (uvec2 left = item.mask & shared_cells_of(brick); !is_empty(left);) {
         uint bit = take_bit(left);
-        found |= layers[shared_cell_at(brick, bit)].number != 0u ? mask_of_bit(bit) : uvec2(0u);
+        found |= number_of(shared_cell_at(brick, bit)) != 0u ? mask_of_bit(bit) : uvec2(0u);
     }
     return found;
 }

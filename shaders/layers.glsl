@@ -2,12 +2,15 @@
 
 // What is known of a shared cell.
 struct Layers {
-    uint coverage[2]; // see find_layers.comp
-    uint number;      // from 1, among the cells with layers, or 0
-    uint rank;        // the highest of its fragments; see rules.h
+    uint coverage; // see rules.h
+    uint ranked;   // its number among the cells with layers, from 1, or 0; and in the top two bits its fragments' highest rank
 };
 
 layout(std430, binding = 4) buffer AllLayers { Layers layers[]; };
+
+uint number_of(uint shared_cell) {
+    return layers[shared_cell].ranked & 0x3FFFFFFFu;
+}
 
 // A cell with layers has a word of depths for each ray. For the dominant colour, two votes for each ray follow.
 uint first_word_of(uint number) {

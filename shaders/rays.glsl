@@ -54,15 +54,24 @@ AxisRays along_axis(Rays rays, vec3 corner, uint axis) {
     return AxisRays(start, by_u, by_v, offset, middle, per_area != 0.0 ? VXL_RAYS : 0u, normal.x > 0.0);
 }
 
-// The rays lie on a slightly turned grid, so that no two share a row or a column.
-vec3 hit_of(AxisRays rays, uint number) {
-    vec2 place = vec2((number & 3u) * 4u + (number >> 2), (number >> 2) * 4u + 3u - (number & 3u));
-    precise vec2 across = (place + 0.5) / float(VXL_RAYS) + vec2(VXL_RAY_SHIFT, -0.5 * VXL_RAY_SHIFT);
-    precise vec3 hit = across.x * rays.by_u + across.y * rays.by_v;
+// The ray at that place in a square of this side, in cells.
+vec3 hit_at(AxisRays rays, vec2 across, float side) {
+    precise vec3 hit = (across.x * rays.by_u + across.y * rays.by_v) * side;
     hit.z += rays.offset;
     hit += rays.start;
     hit.z -= rays.middle;
     return hit;
+}
+
+// The rays lie on a slightly turned grid, so that no two share a row or a column.
+vec2 place_of_ray(uint number) {
+    vec2 place = vec2((number & 3u) * 4u + (number >> 2), (number >> 2) * 4u + 3u - (number & 3u));
+    precise vec2 across = (place + 0.5) / float(VXL_RAYS) + vec2(VXL_RAY_SHIFT, -0.5 * VXL_RAY_SHIFT);
+    return across;
+}
+
+vec3 hit_of(AxisRays rays, uint number) {
+    return hit_at(rays, place_of_ray(number), 1.0);
 }
 
 float least_weight(vec3 hit) {

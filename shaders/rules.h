@@ -2,6 +2,12 @@
 #ifndef VXL_RULES_H
 #define VXL_RULES_H
 
+#ifdef GL_core_profile
+#define VXL_FLOAT(value) float(value)
+#else
+#define VXL_FLOAT(value) ((float)(value))
+#endif
+
 /* Vertices are snapped to fixed point, in which overlap is decided exactly. */
 #define VXL_FIXED_BITS 8
 #define VXL_FIXED_ONE 256
@@ -80,6 +86,16 @@
 #define VXL_LEAST_FACING_OF_LAYER 0.4F
 /* A triangle with at least this part faces the axis squarely. */
 #define VXL_SQUARE_FACING 0.8F
+/* The search for layers casts fewer rays, at these places. A cell's coverage has a bit for each that a
+ * triangle has covered. Four sets of three bits follow, for the axes that a triangle faces. */
+#define VXL_COVERAGE_RAYS 6U
+#define VXL_COVERAGE_RAY_U(number) (VXL_FLOAT(number) * 0.166F + 0.0843F)
+#define VXL_COVERAGE_RAY_V(number) (VXL_FLOAT(0x304152U >> 4U * (number)&7U) * 0.166F + 0.0857F)
+#define VXL_FACES_UP 18U
+#define VXL_FACES_DOWN 21U
+#define VXL_FACES_SQUARELY 24U
+#define VXL_FACES_HARDLY 27U
+#define VXL_HAS_LAYERS 0x80000000U
 /* Rounding changes a barycentric weight by less than this. */
 #define VXL_EDGE_NOISE 2e-6F
 /* A ray reaches one cell beyond both ends of its own, and counts its depth in these steps. */

@@ -22,7 +22,7 @@ uint channel = OWN_VALUE(1);
 const uint channel = 0u;
 #endif
 
-layout(std430, binding = 0) readonly buffer AllLayers { uvec4 layers[]; }; // see layers.glsl
+layout(std430, binding = 0) readonly buffer AllLayers { uvec2 layers[]; }; // see layers.glsl
 layout(std430, binding = 1) readonly buffer Items { Item items[]; };
 layout(std430, binding = 2) readonly buffer CubeIndices { uint cube_indices[]; };
 layout(std430, binding = 3) readonly buffer Bricks { Cube bricks[]; };
@@ -107,7 +107,7 @@ uvec3 parts_in_cell(uint triangle, Fragment fragment, uvec3 colour, bool is_reve
 // In a cell with layers, a fragment counts by its weight, and not by its area. That becomes negative if others in the
 // cell have a higher rank.
 void apply_weight(uint cell, uint weight_index, inout float area, inout bool is_reversed) {
-    uint rank = weights_start != 0u ? layers[cell].w : VXL_UNSEEN;
+    uint rank = weights_start != 0u ? layers[cell].y >> 30 : VXL_UNSEEN;
     if (rank == VXL_UNSEEN)
         return;
     uint word = weights[weight_index];

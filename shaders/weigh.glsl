@@ -58,19 +58,24 @@ vec2 sum_sides(Rays rays, Seen seen) {
                 dot(areas_of(rays, seen, mix(seen.from_above, seen.from_below, faces_up)), seen.of_back));
 }
 
-// Each view takes a point of the fragment that nothing in the cell hides. View n takes the hit of ray n, along the axis
-// with the most such hits, or else the first of them.
-uvec2 exposure_of(uint triangle, Rays rays, vec3 corner, Seen seen, vec2 middle) {
+uint greatest_axis(vec3 values) {
+    return values.z > max(values.x, values.y) ? 2u : uint(values.y > values.x);
+}
+
+// Each view takes a point of the triangle. In a block of one cell, view n takes the hit of ray n, along the axis with
+// the most hits that nothing in the cell hides, or else the first of them. In a larger block, the rays are spread over
+// all of it, along the axis that the triangle faces most.
+uvec2 exposure_of(uint triangle, Rays rays, ivec3 block, Seen seen, vec2 middle, bool is_needed) {
+    float side = float(1u << block_levels());
     uvec3 all_hits = (seen.from_above | seen.from_below) & seen.in_cell;
-    ivec3 counts = bitCount(all_hits);
-    uint axis = counts.z > max(counts.x, counts.y) ? 2u : uint(counts.y > counts.x);
-    uint hits = axis == 0u ? all_hits.x : axis == 1u ? all_hits.y : all_hits.z;
-    AxisRays along = along_axis(rays, corner, axis);
-    bool may_be_seen = has_visibility != 0u && (!seen.is_hit || (seen.from_above | seen.from_below) != uvec3(0u));
+    uint axis = greatest_axis(side > 1.0 ? abs(rays.normal * sign(rays.per_area)) : vec3(bitCount(all_hits)));
+    AxisRays along = along_axis(rays, corner_of_cell(rays, block), axis);
+    uint hits = side > 1.0 ? (1u << along.count) - 1u : axis == 0u ? all_hits.x : axis == 1u ? all_hits.y : all_hits.z;
     uvec2 exposure = uvec2(0u);
-    for (uint view = 0u; view < (may_be_seen ? VXL_VIEWS : 0u); view++) {
-        vec2 hit = hit_of(along, (hits >> view & 1u) != 0u ? view : uint(findLSB(hits))).xy;
-        exposure += exposure_in_view(in_views(triangle), hits != 0u ? hit : middle, view);
+    for (uint view = 0u; view < (is_needed ? VXL_VIEWS : 0u); view++) {
+        vec3 hit = hit_at(along, place_of_ray((hits >> view & 1u) != 0u ? view : uint(findLSB(hits))), side);
+        vec2 point = side > 1.0 ? corners_within_triangle(hits != 0u ? hit.xy : vec2(1.0 / 3.0)).yz : hits != 0u ? hit.xy : middle;
+        exposure += exposure_in_view(in_views(triangle), point, view);
     }
     return without_unseen_side(exposure);
 }
@@ -128,19 +133,28 @@ void run(uint index) {
         return;
     cube_indices[weights_start + index] = first_weight;
     uint triangle = triangle_of(item.address);
+    uvec2 exposure = uvec2(0u);
+    uint exposed_block = 0xFFFFFFFFu; // the one that has that exposure, by its first cell in the brick
     do {
         uint bit = take_bit(left), shared_cell = shared_cell_at(brick, bit);
-        uint first_word = first_word_of(layers[shared_cell].number);
+        uint number = number_of(shared_cell), first_word = first_word_of(number);
         ivec3 cell = cell_at(item, bit);
         // bit / 64 is 0. It keeps compilers from holding the triangle's values in registers throughout the loop.
         Fragment fragment = fragment_in(triangle + bit / 64u, cell);
         Rays rays = rays_of(triangle + bit / 64u, VXL_LEAST_FACING);
         vec3 corner = corner_of_cell(rays, cell);
         Seen seen = cast_rays(rays, corner, first_word);
-        see_from_outside(rays, exposure_of(triangle + bit / 64u, rays, corner, seen, fragment.corners.yz), fragment, seen);
+        ivec3 block = first_cell_of_block(cell), in_brick = max(block - cell_at(item, 0u), 0);
+        uint own_block = uint(in_brick.x | in_brick.y << 2 | in_brick.z << 4);
+        bool may_be_seen = has_visibility != 0u && (!seen.is_hit || (seen.from_above | seen.from_below) != uvec3(0u));
+        bool is_new = may_be_seen && own_block != exposed_block;
+        uvec2 found = exposure_of(triangle + bit / 64u, rays, block, seen, fragment.corners.yz, is_new);
+        exposure = is_new ? found : exposure;
+        exposed_block = is_new ? own_block : exposed_block;
+        see_from_outside(rays, exposure, fragment, seen);
         if (seen.rank == VXL_UNSEEN)
             see_from_neighbours(rays, cell, seen);
-        atomicMax(layers[shared_cell].rank, seen.rank);
+        atomicMax(layers[shared_cell].ranked, number | seen.rank << 30);
         weights[first_weight + count_bits_below(item.mask, bit)] =
             weight_word(seen.rank, seen.sides.y > 2.0 * seen.sides.x, seen.sides.x + seen.sides.y);
 #ifdef DOMINANT

@@ -2,7 +2,7 @@
 from harness import CommandTest, DEVICE
 
 # In MiB. No cap covers them, and a software driver holds them a second time.
-DEPTH_MAPS = 4.3 * (2 if DEVICE == "gpu" else 1)
+DEPTH_MAPS = 1.1 * (2 if DEVICE == "gpu" else 1)
 
 
 class Memory(CommandTest):

@@ -23,7 +23,7 @@ static vxl_budget share_out(size_t memory) {
                          .held = vxl_min_size(memory / 8, 48 * (size_t)MIB),
                          .staged = 256 * (size_t)KIB,
                          .fill = memory / 8,
-                         .most_view_side = 256};
+                         .most_view_side = 128};
     while (budget.staged * VXL_MAX_LEVELS > memory / 16)
         budget.staged /= 2;
     return budget;

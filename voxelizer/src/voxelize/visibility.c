@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-enum { LEAST_SIDE = 64, MOST_COARSE_SIDE = 128, MOST_CELLS = 1 << 30 };
+enum { LEAST_SIDE = 64, MOST_COARSE_SIDE = 64, MOST_CELLS = 1 << 30 };
 
 #define PIXELS_PER_CELL 1.5
 /* The views reach this many cells beyond the box. */
@@ -59,6 +59,7 @@ static void fit_to_box(const double size[3], uint32_t most_side, vxl_visibility 
     visibility->below = (float)(1.5 + 0.1 * diagonal / visibility->side);
     while (ldexp(MOST_COARSE_SIDE, (int)visibility->coarse_levels) < vxl_max_abs(size))
         visibility->coarse_levels++;
+    visibility->block_levels = visibility->coarse_levels - (visibility->coarse_levels > 0);
     for (int axis = 0; axis < 3; axis++)
         visibility->coarse_size[axis] = (((uint32_t)size[axis] - 1) >> visibility->coarse_levels) + 1;
 }

@@ -31,16 +31,14 @@ typedef struct vxl_channel_sums {
     uint32_t heaviest;
 } vxl_channel_sums;
 
-/* What is known of a shared cell's layers. At first it is the coverage of layers.c. */
-typedef union vxl_layers {
-    uint64_t coverage;
-    struct {
-        uint32_t number; /* among the cells with layers, or VXL_ABSENT */
-        uint32_t rank;   /* the highest of its fragments so far; see rules.h */
+/* What is known of a shared cell's layers. */
+typedef struct vxl_layers {
+    union {
+        uint32_t coverage; /* at first; see rules.h */
+        uint32_t number;   /* among the cells with layers, or VXL_ABSENT */
     };
+    uint32_t rank; /* the highest of its fragments so far; see rules.h */
 } vxl_layers;
-
-#define VXL_HAS_LAYERS ((uint64_t)1 << 63)
 
 /* The nearest hits of a cell's rays, by axis and ray. A low half has that from the cell's upper side, and a
  * high half that from its lower side. Nearer is greater, and 0 is no hit. */

@@ -19,7 +19,7 @@ enum {
     VXL_CUBE_BYTES = 32,
     VXL_SUMS_BYTES = 32,
     VXL_CLEAR_BYTES = 8,
-    VXL_LAYERS_BYTES = 16,
+    VXL_LAYERS_BYTES = 8,
     VXL_CHANNELS_BYTES = 16
 };
 enum { VXL_UNIT_BYTES = 16 };

@@ -24,7 +24,7 @@ vxl_status vxl_engine_weigh_layers(vxl_engine *engine) {
     const vxl_placement *placement = engine->job->placement;
     const uint64_t shared = vxl_capacity_of(engine, VXL_SHARED_CELLS_LIST);
     const uint64_t layered = vxl_capacity_of(engine, VXL_LAYERED_CELLS_LIST);
-    VXL_TRY(vxl_buffer_fill(device, &engine->layers, 0, shared * VXL_LAYERS_BYTES, 0));
+    VXL_TRY(vxl_buffer_fill(device, &engine->layers, 0, (shared + 1) * VXL_LAYERS_BYTES, 0));
     VXL_TRY(vxl_buffer_fill(device, &engine->depths, 0, layered * vxl_layered_cell_bytes(placement), 0));
     VXL_TRY(vxl_buffer_reserve(device, &engine->weights,
                                vxl_capacity_of(engine, VXL_WEIGHTS_LIST) * sizeof(uint32_t), 0));

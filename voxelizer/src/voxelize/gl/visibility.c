@@ -8,7 +8,7 @@ typedef struct visibility_record {
     uint32_t side;
     uint32_t coarse_size[3], coarse_levels;
     float above, below;
-    uint32_t first_coarse_word, unused;
+    uint32_t first_coarse_word, block_levels;
     struct view_record {
         float to_view[3][4];
         float from_view[3][4]; /* the last column is the view's direction */
@@ -26,7 +26,8 @@ vxl_status vxl_upload_visibility(vxl_device *device, const vxl_visibility *visib
                                 .coarse_levels = visibility->coarse_levels,
                                 visibility->above,
                                 visibility->below,
-                                (uint32_t)((sizeof record + pixel_bytes) / sizeof(uint32_t))};
+                                (uint32_t)((sizeof record + pixel_bytes) / sizeof(uint32_t)),
+                                visibility->block_levels};
     memcpy(record.shift, visibility->shift, sizeof record.shift);
     memcpy(record.coarse_size, visibility->coarse_size, sizeof record.coarse_size);
     const vxl_views *views = &visibility->views;

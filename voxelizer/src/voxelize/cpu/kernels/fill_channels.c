@@ -1,6 +1,7 @@
 /* Gives a chunk's voxels their values, in up to three passes over its triangles: to find the cells with
  * layers, to find their nearest hits, and to shade. */
 #include "voxelize/cpu/kernels/triangle_batch.h"
+#include "voxelize/visibility.h"
 
 typedef void (*triangle_fn)(const vxl_target *target, const vxl_triangle_records *triangle, vxl_items items);
 
@@ -112,6 +113,19 @@ static size_t number_layered_cells(const vxl_chunk_task *task, bool has_every_ce
     return count;
 }
 
+/* A block that is larger than the chunk has at most one border in it along each axis, as one of the chunk's
+ * size has. */
+static void number_blocks(vxl_target *target) {
+    const vxl_visibility *visibility = target->placement->visibility;
+    for (int axis = 0; axis < 3; axis++) {
+        const int32_t side = visibility ? 1 << visibility->block_levels : 1 << VXL_MAX_CHUNK_LEVELS;
+        const int32_t kept = vxl_min_int(side, 1 << VXL_MAX_CHUNK_LEVELS);
+        const int32_t before = visibility ? (target->corner[axis] + visibility->shift[axis]) & (side - 1) : 0;
+        target->blocks.offsets |= (uint32_t)vxl_max_int(before - (side - kept), 0) << axis * VXL_PLACE_BITS;
+        target->blocks.mask |= (VXL_PLACE_MASK & (uint32_t)-kept) << axis * VXL_PLACE_BITS;
+    }
+}
+
 static vxl_status prepare_layers(const chunk_triangles *triangles, vxl_target *target) {
     const vxl_chunk_task *task = triangles->marked->task;
     const bool is_dominant = target->placement->colour_mode == VXL_COLOUR_DOMINANT;
@@ -122,6 +136,7 @@ static vxl_status prepare_layers(const chunk_triangles *triangles, vxl_target *t
     target->has_layers = count > 0;
     if (!target->has_layers)
         return VXL_OK;
+    number_blocks(target);
     VXL_TRY(RESERVE_ZEROED(task->scratch->layered_cells, count));
     VXL_TRY(RESERVE_ZEROED(task->scratch->votes, is_dominant ? count : 0));
     return visit_all(triangles, vxl_draw_layers);

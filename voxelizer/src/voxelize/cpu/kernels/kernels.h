@@ -29,6 +29,10 @@ typedef struct vxl_target {
     uint32_t *values[VXL_CHANNEL_COUNT]; /* by voxel; NULL for a channel that does not vary */
     uint32_t shared_cells;               /* their count; the sums after theirs take what is not seen */
     bool has_layers;                     /* in any cell */
+    struct {
+        uint32_t offsets, mask;
+    } blocks; /* adding the first to a place and keeping the second's bits numbers its block of the visibility
+               */
 } vxl_target;
 
 /* One triangle's records. Those that it lacks are NULL. */

@@ -108,6 +108,14 @@ KERNEL ints greater_ints(ints a, ints b) {
 #endif
 }
 
+KERNEL shorts greater_shorts(shorts a, shorts b) {
+#if defined(__AVX2__)
+    return (shorts)X86(max_epu16)((x86_ints)a, (x86_ints)b); // NOLINT(portability-simd-intrinsics)
+#else
+    return b ^ ((a ^ b) & (shorts)(a > b));
+#endif
+}
+
 KERNEL ints magnitude_of_ints(ints values) {
     return greater_ints(values, -values);
 }

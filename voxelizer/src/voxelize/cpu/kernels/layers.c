@@ -1,16 +1,81 @@
 /* Finds the shared cells that hold more than one layer of surface, and the nearest hit of each of their rays.
  * shaders/find_layers.comp and depth.glsl do the same. */
 #include "voxelize/cpu/kernels/alpha_test.h"
+#include "voxelize/cpu/kernels/queue.h"
 #include "voxelize/cpu/kernels/rays.h"
 
-/* A cell's coverage has a bit for each ray that a triangle has covered. Four sets of three bits follow, for
- * the axes that a triangle faces: up, down, squarely, and hardly. */
-enum {
-    FACES_UP = VXL_CELL_RAYS,
-    FACES_DOWN = FACES_UP + 3,
-    FACES_SQUARELY = FACES_DOWN + 3,
-    FACES_HARDLY = FACES_SQUARELY + 3
-};
+/* What a triangle adds to the coverage of its cells; see rules.h. */
+typedef struct triangle_coverage {
+    float b[3][2], c[3][2]; /* by axis: the slopes of two barycentric weights */
+    int32_t chunk_from_a[3];
+    uint32_t axes; /* a bit for each whose rays it takes */
+    uint32_t facing,
+        opposite; /* the bits for the way that it faces, and for the ways that do not go with that */
+} triangle_coverage;
+
+KERNEL void set_up_coverage(const vxl_target *target, const vxl_triangle_records *triangle,
+                            triangle_coverage *made) {
+    const float *normal = triangle->plane->normal;
+    uint32_t axes = 0;
+    uint32_t up = 0;
+    uint32_t squarely = 0;
+#pragma GCC unroll 3
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        made->chunk_from_a[axis] = target->corner[axis] * VXL_FIXED_ONE - triangle->shape->a[axis];
+        axes |= (uint32_t)find_slopes(triangle, axis, VXL_LEAST_FACING_OF_LAYER, made->b[axis], made->c[axis])
+                << axis;
+        up |= (uint32_t)(normal[axis] > 0) << axis & axes;
+        squarely |= (uint32_t)(fabsf(normal[axis]) >= VXL_SQUARE_FACING) << axis & axes;
+    }
+    const uint32_t down = axes & ~up;
+    const uint32_t hardly = ~axes & 7;
+    made->axes = axes;
+    made->facing = up << VXL_FACES_UP | down << VXL_FACES_DOWN | squarely << VXL_FACES_SQUARELY |
+                   hardly << VXL_FACES_HARDLY;
+    made->opposite = down << VXL_FACES_UP | up << VXL_FACES_DOWN | hardly << VXL_FACES_SQUARELY |
+                     squarely << VXL_FACES_HARDLY;
+}
+
+/* Each lane takes one cell. */
+KERNEL words covered_rays(const triangle_coverage *triangle, words places) {
+    floats corner[3];
+    for (int axis = 0; axis < 3; axis++)
+        corner[axis] = as_floats((ints)(places >> axis * VXL_PLACE_BITS & VXL_PLACE_MASK) * VXL_FIXED_ONE +
+                                 triangle->chunk_from_a[axis]) *
+                       FIXED_STEP;
+    words covered = {0};
+#pragma GCC unroll 3
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        if (!(triangle->axes >> axis & 1))
+            continue;
+        const float *b = triangle->b[axis];
+        const float *c = triangle->c[axis];
+        const floats u = corner[(axis + 1) % 3];
+        const floats v = corner[(axis + 2) % 3];
+        const weights start = {u * b[0] + v * b[1], u * c[0] + v * c[1]};
+#pragma GCC unroll 8
+        for (uint32_t ray = 0; ray < VXL_COVERAGE_RAYS; ray++) {
+            const float across[2] = {VXL_COVERAGE_RAY_U(ray), VXL_COVERAGE_RAY_V(ray)};
+            const weights at = {start.b + (across[0] * b[0] + across[1] * b[1]),
+                                start.c + (across[0] * c[0] + across[1] * c[1])};
+            covered |= (words)(least_weight(at) > VXL_EDGE_NOISE) & 1U << (axis * VXL_COVERAGE_RAYS + ray);
+        }
+    }
+    return covered;
+}
+
+static void cover_queued(const triangle_coverage *triangle, cell_queue *queue, vxl_layers *layers) {
+    const triangle_coverage own = *triangle;
+    queued_words covered;
+    for (size_t k = 0, end = pad(queue); k < end; k++)
+        covered.vectors[k] = covered_rays(&own, queue->places.vectors[k]);
+    for (size_t i = 0, end = queue->count; i < end; i++) {
+        uint32_t *coverage = &layers[queue->slots.at[i]].coverage;
+        *coverage |=
+            covered.at[i] | own.facing | (*coverage & (covered.at[i] | own.opposite) ? VXL_HAS_LAYERS : 0);
+    }
+    queue->count = 0;
+}
 
 /* A cell has layers, and not one smooth sheet, if two triangles cover one ray, face opposite ways, or meet at
  * a sharp angle. The ray may meet them beyond the cell, so that a cell whose corner both cut off is found
@@ -19,38 +84,21 @@ void vxl_find_layers(const vxl_target *target, const vxl_triangle_records *trian
     const vxl_scratch *scratch = target->scratch;
     if (!has_any_of(items, scratch->shared))
         return;
-    triangle_rays rays;
-    set_up_rays(target, triangle, VXL_LEAST_FACING_OF_LAYER, false, &rays);
-    if (rays.axes == 0) /* snapping has collapsed it */
+    triangle_coverage coverage;
+    set_up_coverage(target, triangle, &coverage);
+    if (coverage.axes == 0) /* snapping has collapsed it */
         return;
-    const uint64_t up = rays.axes & rays.fronts;
-    const uint64_t down = rays.axes & ~rays.fronts;
-    const uint64_t hardly = ~rays.axes & 7;
-    uint64_t squarely = 0;
-    for (int axis = 0; axis < 3; axis++)
-        squarely |= (uint64_t)(fabsf(triangle->plane->normal[axis]) >= VXL_SQUARE_FACING) << axis & rays.axes;
-    const uint64_t facing =
-        up << FACES_UP | down << FACES_DOWN | squarely << FACES_SQUARELY | hardly << FACES_HARDLY;
-    const uint64_t opposite =
-        down << FACES_UP | up << FACES_DOWN | hardly << FACES_SQUARELY | squarely << FACES_HARDLY;
+    cell_queue queue;
+    queue.count = 0;
     for (const vxl_item *item = items.first; item < items.end; item++) {
         const uint64_t shared = scratch->shared[brick_of(item)];
-        vxl_layers *layers = scratch->layers.at + scratch->ranks[brick_of(item)].shared;
-        for (uint64_t left = item->mask & shared; left != 0; left &= left - 1) {
-            uint64_t *coverage = &layers[rank_of_lowest(shared, left)].coverage;
-            const cell_corner corner =
-                corner_of_cell(&rays, place_of(item) + target->tables->places[vxl_lowest_bit(left)]);
-            uint64_t covered = 0;
-            for (uint32_t axis = 0; axis < 3; axis++) {
-                for (int k = 0; k < RAY_VECTORS && rays.axes >> axis & 1; k++)
-                    covered |=
-                        (uint64_t)signs(
-                            VXL_EDGE_NOISE - least_weight(weights_of_rays(&rays, &corner, axis, k)) < 0)
-                        << (axis * VXL_RAYS + (uint32_t)k * LANES);
-            }
-            *coverage |= covered | facing | (*coverage & (covered | opposite) ? VXL_HAS_LAYERS : 0);
-        }
+        enqueue(&queue, target->tables, item, item->mask & shared, shared,
+                scratch->ranks[brick_of(item)].shared);
+        if (queue.count >= QUEUE_LENGTH)
+            cover_queued(&coverage, &queue, scratch->layers.at);
     }
+    if (queue.count > 0)
+        cover_queued(&coverage, &queue, scratch->layers.at);
 }
 
 /* Which rays the triangle stops, if its alpha varies. */
@@ -68,13 +116,14 @@ KERNEL ints is_hiding(const vxl_triangle_records *triangle, const alpha_sampler 
 KERNEL void keep_nearest(const vxl_triangle_records *triangle, const triangle_rays *rays,
                          const alpha_sampler *sampler, uint32_t place, vxl_layered_cell *cell) {
     const cell_corner corner = corner_of_cell(rays, place);
-    for (uint32_t axis = 0; axis < 3; axis++) {
-        for (int k = 0; k < RAY_VECTORS && rays->axes >> axis & 1; k++) {
-            ray_hits hits = hits_of(rays, &corner, axis, k);
+    for (const axis_rays *along = rays->along; along < rays->along + rays->count; along++) {
+#pragma GCC unroll 4
+        for (int k = 0; k < RAY_VECTORS; k++) {
+            ray_hits hits = hits_of(along, &corner, k);
             if (sampler)
                 hits.depths &= (words)is_hiding(triangle, sampler, hits.at);
-            uint32_t *stored = &cell->depths[axis][k * LANES];
-            const words nearest = nearer(hits.depths, load_words(stored));
+            uint32_t *stored = &cell->depths[along->axis][k * LANES];
+            const shorts nearest = greater_shorts((shorts)hits.depths, (shorts)load_words(stored));
             memcpy(stored, &nearest, sizeof nearest);
         }
     }
@@ -85,7 +134,7 @@ void vxl_draw_layers(const vxl_target *target, const vxl_triangle_records *trian
     if (!has_any_of(items, scratch->layered))
         return;
     triangle_rays rays;
-    set_up_rays(target, triangle, VXL_LEAST_FACING, true, &rays);
+    set_up_rays(target, triangle, &rays);
     alpha_sampler sampler;
     if (triangle->alpha_test)
         sampler = alpha_lookup_of(target, triangle->alpha_test);

@@ -23,6 +23,14 @@ typedef struct source {
     bool has_one_colour;
 } source;
 
+/* How well the triangle's front and back are seen in one block of cells; see vxl_visibility. */
+typedef struct surroundings {
+    uint32_t block;
+    float shares[2];      /* of a full exposure */
+    float openness[3][2]; /* follows triangle_rays.along */
+    bool may_reverse, has_openness;
+} surroundings;
+
 typedef struct shading_state {
     /* The arrays have a lane for each cell in the queue. */
     cell_queue queue;
@@ -46,17 +54,19 @@ typedef struct shading_state {
     /* These are set only with `has_layers` or normals, and the first only with `has_layers`. */
     triangle_rays rays;
     triangle_in_views in_views;
+    surroundings surroundings; /* of the last cell that needed them */
     bool is_seen_from_behind;
 } shading_state;
 
-/* How a fragment in a cell with layers is seen. The arrays are by axis, and then by side: from above, and
- * from below. */
+/* How a fragment in a cell with layers is seen. The arrays follow triangle_rays.along, and have the front and
+ * the back. */
 typedef struct seen_fragment {
+    uint32_t rays[3][2];    /* a bit for each ray that sees it */
+    uint32_t in_cell[3];    /* a bit for each ray that meets its plane within the cell */
+    bool is_hit, is_seen;   /* by any ray */
+    float area_without_hit; /* what it counts as, if no ray hits it */
     uint32_t rank;
-    uint32_t rays[3][2]; /* a bit for each ray that sees it */
-    uint32_t in_cell[3]; /* a bit for each ray that meets its plane within the cell */
-    float factors[3][2]; /* the weight of a hit */
-    float without_hit;   /* its weight, as an area, if no ray hits it */
+    float sides[2]; /* the weights of its front and its back, unless it is unseen */
 } seen_fragment;
 
 /* sample.c. The first sets `linear`, and the second `quantized`. The third does both. */

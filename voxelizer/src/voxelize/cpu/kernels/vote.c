@@ -50,30 +50,43 @@ KERNEL void offer(words colours, floats weights_of_rays, uint32_t rank, uint32_t
     memcpy(votes, &greatest, sizeof greatest);
 }
 
+/* The weight of a ray that sees that side. In a fragment that is unseen, all rays count alike. */
+KERNEL float factor_of(const shading_state *p, const seen_fragment *seen, uint32_t along, int side) {
+    if (seen->rank == VXL_SEEN_FROM_OUTSIDE)
+        return p->surroundings.shares[side];
+    if (seen->rank == VXL_UNSEEN)
+        return 1;
+    return seen->sides[side] > 0 ? p->surroundings.openness[along][side] : 0;
+}
+
+/* A fragment that no ray hits offers the colour of its middle to the first ray, as if that saw it. */
 void vxl_cast_votes(const shading_state *p, size_t cell, const seen_fragment *seen, vxl_votes *votes) {
     const weights middle = {every(p->at[cell / LANES].b[cell % LANES]),
                             every(p->at[cell / LANES].c[cell % LANES])};
     floats alphas;
-    if (seen->without_hit > 0) {
+    if (!seen->is_hit) {
+        const float area =
+            seen->rank == VXL_UNSEEN ? seen->area_without_hit : seen->sides[FRONT] + seen->sides[BACK];
         const words colours = colours_at(p, middle, &alphas);
-        offer(colours, alphas * (floats){VXL_RAYS * seen->without_hit}, seen->rank, votes->of[0][0]);
+        offer(colours, alphas * (floats){VXL_RAYS * area}, seen->rank, votes->of[0][0]);
     }
     const cell_corner corner = corner_of_cell(&p->rays, p->queue.places.at[cell]);
-    for (uint32_t axis = 0; axis < 3; axis++) {
-        for (int k = 0; k < RAY_VECTORS && (seen->rays[axis][0] | seen->rays[axis][1]); k++) {
+    for (uint32_t i = 0; i < p->rays.count; i++) {
+        const axis_rays *along = &p->rays.along[i];
+        for (int k = 0; k < RAY_VECTORS && (seen->rays[i][FRONT] | seen->rays[i][BACK]); k++) {
             /* A ray that hits beyond the cell sees the colour of the fragment's middle. */
-            const ints is_in_cell = lanes_of_bits(seen->in_cell[axis], k);
-            const weights hit = within_triangle(weights_of_rays(&p->rays, &corner, axis, k));
+            const ints is_in_cell = lanes_of_bits(seen->in_cell[i], k);
+            const weights hit = within_triangle(weights_of_rays(along, &corner, 1, k));
             const words colours = colours_at(
                 p, (weights){choose(is_in_cell, hit.b, middle.b), choose(is_in_cell, hit.c, middle.c)},
                 &alphas);
             alphas *= choose(is_in_cell, every(1), every(VXL_WEIGHT_BEYOND_CELL)) *
                       (VXL_RAYS * p->rays.area_per_hit);
-            for (int side = 0; side < 2; side++)
+            for (int side = FRONT; side <= BACK; side++)
                 offer(colours,
-                      choose(lanes_of_bits(seen->rays[axis][side], k), alphas * seen->factors[axis][side],
+                      choose(lanes_of_bits(seen->rays[i][side], k), alphas * factor_of(p, seen, i, side),
                              every(0)),
-                      seen->rank, &votes->of[axis][side][k * LANES]);
+                      seen->rank, &votes->of[along->axis][along->faces_up == (side == BACK)][k * LANES]);
         }
     }
 }

@@ -6,68 +6,63 @@
 void vxl_set_up_sides(shading_state *p) {
     const vxl_visibility *visibility = p->target->placement->visibility;
     if (p->has_layers)
-        set_up_rays(p->target, &p->triangle, VXL_LEAST_FACING, true, &p->rays);
+        set_up_rays(p->target, &p->triangle, &p->rays);
     if (visibility)
         set_up_views(visibility, &p->triangle, &p->in_views);
+    p->surroundings.block = VXL_ABSENT;
     p->is_seen_from_behind =
         visibility && p->target->values[VXL_CHANNEL_NORMAL] && is_seen_from_behind(visibility, &p->in_views);
 }
 
-/* Which side of the triangle a ray sees. */
-KERNEL int side_of(const triangle_rays *rays, uint32_t axis, uint32_t from_below) {
-    return (rays->fronts >> axis & 1) == from_below ? BACK : FRONT;
+/* The area that these rays see, in hits. */
+KERNEL float count_hits(uint32_t seeing, uint32_t in_cell) {
+    return (float)(int32_t)vxl_count_bits(seeing & in_cell) +
+           (float)(int32_t)vxl_count_bits(seeing & ~in_cell) * VXL_WEIGHT_BEYOND_CELL;
 }
 
-/* Finds the rays that see the fragment, and the area that each axis and side sees. False if no ray hits it.
- */
-KERNEL bool cast_rays(const triangle_rays *rays, uint32_t place, const vxl_layered_cell *cell,
-                      seen_fragment *seen, float areas[3][2]) {
+/* Finds the rays that see the fragment. */
+KERNEL void cast_rays(const triangle_rays *rays, uint32_t place, const vxl_layered_cell *cell,
+                      seen_fragment *seen) {
     const cell_corner corner = corner_of_cell(rays, place);
     ints is_hit = {0};
-    for (uint32_t axis = 0; axis < 3; axis++) {
-        for (int k = 0; k < RAY_VECTORS && rays->axes >> axis & 1; k++) {
-            const ray_hits hits = hits_of(rays, &corner, axis, k);
-            const words nearest = load_words(&cell->depths[axis][k * LANES]);
+    seen->is_seen = false;
+    for (uint32_t i = 0; i < rays->count; i++) {
+        const axis_rays *along = &rays->along[i];
+        uint32_t seeing[2] = {0}; /* from above and from below */
+        uint32_t in_cell = 0;
+#pragma GCC unroll 4
+        for (int k = 0; k < RAY_VECTORS; k++) {
+            const ray_hits hits = hits_of(along, &corner, k);
+            const ints sees = is_seen(&hits, load_words(&cell->depths[along->axis][k * LANES]));
             is_hit |= hits.is_hit;
-            seen->in_cell[axis] |= signs(hits.is_in_cell) << k * LANES;
-            seen->rays[axis][0] |= signs(is_seen(&hits, nearest, false)) << k * LANES;
-            seen->rays[axis][1] |= signs(is_seen(&hits, nearest, true)) << k * LANES;
+            in_cell |= signs(hits.is_in_cell) << k * LANES;
+            seeing[0] |= signs((ints)((words)sees << 16)) << k * LANES;
+            seeing[1] |= signs(sees) << k * LANES;
         }
-        for (int side = 0; side < 2 && rays->axes >> axis & 1; side++)
-            areas[axis][side] =
-                rays->area_per_hit * ((float)vxl_count_bits(seen->rays[axis][side] & seen->in_cell[axis]) +
-                                      (float)vxl_count_bits(seen->rays[axis][side] & ~seen->in_cell[axis]) *
-                                          VXL_WEIGHT_BEYOND_CELL);
+        seen->in_cell[i] = in_cell;
+        seen->rays[i][FRONT] = along->faces_up ? seeing[0] : seeing[1];
+        seen->rays[i][BACK] = along->faces_up ? seeing[1] : seeing[0];
+        seen->is_seen |= (seeing[0] | seeing[1]) != 0;
     }
-    return signs(is_hit) != 0;
-}
-
-/* Sums what is seen of the front and of the back, each hit with its factor. */
-KERNEL void sum_sides(const triangle_rays *rays, float areas[3][2], float factors[3][2], float sums[2]) {
-    sums[FRONT] = sums[BACK] = 0;
-    for (uint32_t axis = 0; axis < 3; axis++) {
-        const uint32_t front = !(rays->fronts >> axis & 1);
-        sums[FRONT] += areas[axis][front] * factors[axis][front];
-        sums[BACK] += areas[axis][!front] * factors[axis][!front];
-    }
+    seen->is_hit = signs(is_hit) != 0;
 }
 
 /* Gives each view a point of the fragment that nothing in the cell hides. View n takes the hit of ray n,
  * along the axis with the most such hits, or else the first of them. */
-KERNEL void choose_points(const shading_state *p, size_t i, const seen_fragment *seen,
-                          weights points[VIEW_VECTORS]) {
+KERNEL void choose_points_in_cell(const shading_state *p, size_t cell, const seen_fragment *seen,
+                                  weights points[VIEW_VECTORS]) {
     _Static_assert(VXL_VIEWS == VXL_RAYS, "each view has a ray");
-    uint32_t axis = 0;
+    uint32_t best = 0;
     uint32_t hits = 0;
-    for (uint32_t each = 0; each < 3; each++) {
-        const uint32_t own = (seen->rays[each][0] | seen->rays[each][1]) & seen->in_cell[each];
-        axis = vxl_count_bits(own) > vxl_count_bits(hits) ? each : axis;
-        hits = axis == each ? own : hits;
+    for (uint32_t i = 0; i < p->rays.count; i++) {
+        const uint32_t own = (seen->rays[i][FRONT] | seen->rays[i][BACK]) & seen->in_cell[i];
+        best = vxl_count_bits(own) > vxl_count_bits(hits) ? i : best;
+        hits = best == i ? own : hits;
     }
-    const cell_corner corner = corner_of_cell(&p->rays, p->queue.places.at[i]);
+    const cell_corner corner = corner_of_cell(&p->rays, p->queue.places.at[cell]);
     for (int k = 0; k < VIEW_VECTORS && hits; k++)
-        points[k] = weights_of_rays(&p->rays, &corner, axis, k);
-    const size_t first = hits ? vxl_lowest_bit(hits) : i;
+        points[k] = weights_of_rays(&p->rays.along[best], &corner, 1, k);
+    const size_t first = hits ? vxl_lowest_bit(hits) : cell;
     const weights *others = hits ? &points[first / LANES] : &p->at[first / LANES];
     const weights other = {every(others->b[first % LANES]), every(others->c[first % LANES])};
     for (int k = 0; k < VIEW_VECTORS; k++) {
@@ -78,59 +73,87 @@ KERNEL void choose_points(const shading_state *p, size_t i, const seen_fragment 
     }
 }
 
-KERNEL float area_without_hit(const shading_state *p, size_t i) {
-    return VXL_WEIGHT_WITHOUT_HIT * at_least(p->areas[i / LANES][i % LANES], 1e-6F);
-}
-
-/* Each of these two sets the fragment's factors, and the weights of its front and back, and returns its rank.
- */
-KERNEL uint32_t see_from_outside(const shading_state *p, size_t i, bool is_hit, float areas[3][2],
-                                 seen_fragment *seen, float sides[2]) {
+/* Spreads the rays over the whole block, along the axis that the triangle faces most. */
+KERNEL void choose_points_in_block(const shading_state *p, uint32_t place, weights points[VIEW_VECTORS]) {
     const vxl_visibility *visibility = p->target->placement->visibility;
-    if (!visibility)
-        return VXL_UNSEEN;
-    weights points[VIEW_VECTORS];
-    uint32_t exposure[2];
-    choose_points(p, i, seen, points);
-    find_exposure(visibility, &p->in_views, points, exposure);
-    const float shares[2] = {(float)exposure[FRONT] / VXL_FULL_EXPOSURE,
-                             (float)exposure[BACK] / VXL_FULL_EXPOSURE};
-    for (uint32_t axis = 0; axis < 3; axis++) {
-        for (uint32_t side = 0; side < 2; side++)
-            seen->factors[axis][side] = shares[side_of(&p->rays, axis, side)];
+    const int32_t side = 1 << visibility->block_levels;
+    int32_t first[3];
+    for (int axis = 0; axis < 3; axis++) {
+        const int32_t cell = (int32_t)(place >> axis * VXL_PLACE_BITS & VXL_PLACE_MASK);
+        first[axis] = cell - ((cell + p->target->corner[axis] + visibility->shift[axis]) & (side - 1));
     }
-    sum_sides(&p->rays, areas, seen->factors, sides);
-    if (!is_hit) {
-        const float area = area_without_hit(p, i);
-        sides[FRONT] = area * shares[FRONT];
-        sides[BACK] = area * shares[BACK] * VXL_WEIGHT_OF_UNLIKELY;
-        seen->without_hit = sides[FRONT] + sides[BACK];
-    }
-    if (exposure[BACK] <= VXL_EXPOSURE_TO_REVERSE) { /* too little to turn the normal round */
-        sides[FRONT] += sides[BACK];
-        sides[BACK] = 0;
-    }
-    return sides[FRONT] + sides[BACK] > 0 ? VXL_SEEN_FROM_OUTSIDE : VXL_UNSEEN;
+    const cell_corner corner = corner_at(&p->rays, first);
+    for (int k = 0; k < VIEW_VECTORS; k++)
+        points[k] =
+            p->rays.count > 0
+                ? within_triangle(weights_of_rays(&p->rays.along[p->rays.squarest], &corner, (float)side, k))
+                : (weights){every(1.0F / 3), every(1.0F / 3)};
 }
 
-static uint32_t see_from_neighbours(const shading_state *p, size_t i, float areas[3][2], seen_fragment *seen,
-                                    float sides[2]) {
-    for (uint32_t axis = 0; axis < 3; axis++) {
-        for (uint32_t side = 0; side < 2; side++)
-            seen->factors[axis][side] =
-                areas[axis][side] > 0 ? openness_of(p->target, p->queue.places.at[i], axis, side) : 0;
+/* A number for the cell's block, which no other block of the chunk has. */
+KERNEL uint32_t block_of(const vxl_target *target, uint32_t place) {
+    return (place + target->blocks.offsets) & target->blocks.mask;
+}
+
+static void look_around(shading_state *p, size_t cell, const seen_fragment *seen) {
+    const vxl_visibility *visibility = p->target->placement->visibility;
+    const uint32_t place = p->queue.places.at[cell];
+    uint32_t exposure[2] = {0};
+    if (visibility) {
+        weights points[VIEW_VECTORS];
+        if (visibility->block_levels > 0)
+            choose_points_in_block(p, place, points);
+        else
+            choose_points_in_cell(p, cell, seen, points);
+        find_exposure(visibility, &p->in_views, points, exposure);
     }
-    sum_sides(&p->rays, areas, seen->factors, sides);
-    if (sides[FRONT] == 0)
-        return sides[BACK] > 0 ? VXL_BACK_SEEN_FROM_NEIGHBOUR : VXL_UNSEEN;
-    sides[BACK] = 0;
-    for (uint32_t axis = 0; axis < 3; axis++)
-        seen->factors[axis][p->rays.fronts >> axis & 1] = 0;
-    return VXL_FRONT_SEEN_FROM_NEIGHBOUR;
+    surroundings *around = &p->surroundings;
+    around->block = block_of(p->target, place);
+    around->shares[FRONT] = (float)exposure[FRONT] / VXL_FULL_EXPOSURE;
+    around->shares[BACK] = (float)exposure[BACK] / VXL_FULL_EXPOSURE;
+    around->may_reverse = exposure[BACK] > VXL_EXPOSURE_TO_REVERSE;
+    around->has_openness = false;
+}
+
+static void find_openness(shading_state *p, uint32_t place) {
+    for (uint32_t i = 0; i < p->rays.count; i++) {
+        const axis_rays *along = &p->rays.along[i];
+        p->surroundings.openness[i][FRONT] = openness_of(p->target, place, along->axis, !along->faces_up);
+        p->surroundings.openness[i][BACK] = openness_of(p->target, place, along->axis, along->faces_up);
+    }
+    p->surroundings.has_openness = true;
+}
+
+/* Each of these two sets the fragment's rank, and the weights of its front and its back. */
+KERNEL void see_from_outside(const shading_state *p, seen_fragment *seen) {
+    const surroundings *around = &p->surroundings;
+    float areas[2] = {seen->area_without_hit, seen->area_without_hit * VXL_WEIGHT_OF_UNLIKELY};
+    for (uint32_t i = 0; i < p->rays.count; i++) {
+        areas[FRONT] += count_hits(seen->rays[i][FRONT], seen->in_cell[i]) * p->rays.area_per_hit;
+        areas[BACK] += count_hits(seen->rays[i][BACK], seen->in_cell[i]) * p->rays.area_per_hit;
+    }
+    const float back = areas[BACK] * around->shares[BACK];
+    seen->sides[FRONT] = areas[FRONT] * around->shares[FRONT] + (around->may_reverse ? 0 : back);
+    seen->sides[BACK] = around->may_reverse ? back : 0;
+    seen->rank = seen->sides[FRONT] + seen->sides[BACK] > 0 ? VXL_SEEN_FROM_OUTSIDE : VXL_UNSEEN;
+}
+
+KERNEL void see_from_neighbours(const shading_state *p, seen_fragment *seen) {
+    float sides[2] = {0};
+    for (uint32_t i = 0; i < p->rays.count; i++) {
+        for (int side = FRONT; side <= BACK; side++)
+            sides[side] += count_hits(seen->rays[i][side], seen->in_cell[i]) * p->rays.area_per_hit *
+                           p->surroundings.openness[i][side];
+    }
+    seen->rank = sides[FRONT] > 0  ? VXL_FRONT_SEEN_FROM_NEIGHBOUR
+                 : sides[BACK] > 0 ? VXL_BACK_SEEN_FROM_NEIGHBOUR
+                                   : VXL_UNSEEN;
+    seen->sides[FRONT] = sides[FRONT];
+    seen->sides[BACK] = sides[FRONT] > 0 ? 0 : sides[BACK];
 }
 
 /* Forgets the fragments of lower ranks that a cell has had. */
-static void empty_sums(const vxl_target *target, uint32_t cell) {
+KERNEL void empty_sums(const vxl_target *target, uint32_t cell) {
     const size_t channels = vxl_count_bits(target->placement->varying);
     target->scratch->sums.at[cell] = (vxl_sums){0};
     for (size_t i = 0; i < channels; i++)
@@ -139,23 +162,22 @@ static void empty_sums(const vxl_target *target, uint32_t cell) {
 
 KERNEL void weigh(shading_state *p, size_t i, vxl_layers *layers) {
     const vxl_scratch *scratch = p->target->scratch;
-    seen_fragment seen = {0};
-    float areas[3][2] = {{0}};
-    float sides[2] = {0};
-    const bool is_hit =
-        cast_rays(&p->rays, p->queue.places.at[i], &scratch->layered_cells.at[layers->number], &seen, areas);
-    uint32_t any = 0;
-    for (int axis = 0; axis < 3; axis++)
-        any |= seen.rays[axis][0] | seen.rays[axis][1];
-    if (any || !is_hit)
-        seen.rank = see_from_outside(p, i, is_hit, areas, &seen, sides);
+    const uint32_t place = p->queue.places.at[i];
     const bool votes = p->target->placement->colour_mode == VXL_COLOUR_DOMINANT;
-    if (any && seen.rank == VXL_UNSEEN && (votes || layers->rank < VXL_SEEN_FROM_OUTSIDE))
-        seen.rank = see_from_neighbours(p, i, areas, &seen, sides);
-    if (votes && seen.rank == VXL_UNSEEN) { /* then every ray counts alike */
-        for (int each = 0; each < 6; each++)
-            seen.factors[each / 2][each % 2] = 1;
-        seen.without_hit = is_hit ? 0 : area_without_hit(p, i);
+    seen_fragment seen;
+    seen.rank = VXL_UNSEEN;
+    cast_rays(&p->rays, place, &scratch->layered_cells.at[layers->number], &seen);
+    seen.area_without_hit =
+        seen.is_hit ? 0 : VXL_WEIGHT_WITHOUT_HIT * at_least(p->areas[i / LANES][i % LANES], 1e-6F);
+    if (seen.is_seen || !seen.is_hit) {
+        if (p->surroundings.block != block_of(p->target, place))
+            look_around(p, i, &seen);
+        see_from_outside(p, &seen);
+    }
+    if (seen.is_seen && seen.rank == VXL_UNSEEN && (votes || layers->rank < VXL_SEEN_FROM_OUTSIDE)) {
+        if (!p->surroundings.has_openness)
+            find_openness(p, place);
+        see_from_neighbours(p, &seen);
     }
     if (votes)
         vxl_cast_votes(p, i, &seen, &scratch->votes.at[layers->number]);
@@ -167,8 +189,8 @@ KERNEL void weigh(shading_state *p, size_t i, vxl_layers *layers) {
         empty_sums(p->target, p->queue.slots.at[i]);
     layers->rank = seen.rank;
     if (seen.rank != VXL_UNSEEN) {
-        p->areas[i / LANES][i % LANES] = sides[FRONT] + sides[BACK];
-        p->reversed.at[i] = sides[BACK] > 2 * sides[FRONT] ? UINT32_MAX : 0;
+        p->areas[i / LANES][i % LANES] = seen.sides[FRONT] + seen.sides[BACK];
+        p->reversed.at[i] = seen.sides[BACK] > 2 * seen.sides[FRONT] ? UINT32_MAX : 0;
     }
 }
 
