@@ -89,7 +89,8 @@ bool is_in_cell(vec3 hit) {
 
 // How near the hit is to the cell's upper side, and to its lower.
 uvec2 depths_of(AxisRays rays, vec3 hit) {
-    uint rising = uint(clamp(hit.z + 2.0, 0.0, 3.5) * VXL_DEPTH_STEPS);
+    precise float shifted = hit.z + VXL_DEPTH_OFFSET;
+    uint rising = floatBitsToUint(shifted) & 0xFFFFu;
     return uvec2(rising, VXL_FARTHEST - rising) + uvec2(rays.faces_up, !rays.faces_up) * VXL_FRONT_LEAD;
 }
 

@@ -98,8 +98,9 @@
 #define VXL_HAS_LAYERS 0x80000000U
 /* Rounding changes a barycentric weight by less than this. */
 #define VXL_EDGE_NOISE 2e-6F
-/* A ray reaches one cell beyond both ends of its own, and counts its depth in these steps. */
-#define VXL_DEPTH_STEPS 16384.0F
+/* A ray reaches one cell beyond both ends of its own. With this offset, the low 16 bits of a float count its
+ * depth in steps of 1/16384 cell. */
+#define VXL_DEPTH_OFFSET 514.0F
 /* Hits that are this many steps apart are both seen. A front face hides a back face within its lead. */
 #define VXL_DEPTH_TIE 3U
 #define VXL_FRONT_LEAD 256U

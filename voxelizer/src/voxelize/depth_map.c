@@ -1,5 +1,6 @@
-/* Rasterizes a face row by row. An edge's x is always computed from its upper end, so two faces that share it
- * leave no crack. */
+/* Rasterizes a face, four rows at a time. An edge's x is always computed from its upper end, so two faces
+ * that share it leave no crack. Most faces cover a few pixels, so the code avoids branches, which would be
+ * mispredicted. */
 #include "voxelize/depth_map.h"
 
 #include "scene/texel_needs.h"
@@ -12,12 +13,17 @@ enum { MARKING_VIEWS = 4 };
 
 typedef float four_floats __attribute__((vector_size(16), aligned(sizeof(float)), may_alias));
 typedef int32_t four_ints __attribute__((vector_size(16)));
+typedef uint32_t four_words __attribute__((vector_size(16)));
+/* Both depths of four pixels. */
+typedef uint16_t eight_shorts __attribute__((vector_size(16), aligned(sizeof(uint32_t)), may_alias));
 
-/* A face's corners as x, y and depth, and how its depth changes with x and y. */
+/* A face in a view. Its first three lanes have a corner each, and the fourth repeats one. */
 typedef struct face_in_view {
-    float corners[3][3];
-    float per_area; /* 1 over twice its signed area */
-    float slopes[2], least_depth, greatest_depth;
+    four_floats x, y;
+    four_floats least_depth, greatest_depth; /* in every lane */
+    float first_depth;                       /* of its first corner */
+    float per_area;                          /* 1 over twice its signed area */
+    float slopes[2];                         /* of its depth, by x and y */
 } face_in_view;
 
 /* The pixels of one row, from `first` to `last`. */
@@ -25,12 +31,37 @@ typedef struct pixel_run {
     int32_t y, first, last;
 } pixel_run;
 
-static float least(float a, float b) {
-    return a < b ? a : b;
+static inline four_floats all_four(float value) {
+    return (four_floats){value, value, value, value};
 }
 
-static float greatest(float a, float b) {
-    return a > b ? a : b;
+static inline four_floats chosen(four_ints condition, four_floats yes, four_floats no) {
+    return (four_floats)(((four_ints)yes & condition) | ((four_ints)no & ~condition));
+}
+
+static inline four_floats least(four_floats a, four_floats b) {
+    return chosen(a < b, a, b);
+}
+
+static inline four_floats greatest(four_floats a, four_floats b) {
+    return chosen(a > b, a, b);
+}
+
+/* Gives each corner's lane the value of the next corner. */
+static inline four_floats of_next(four_floats values) {
+    return (four_floats){values[1], values[2], values[0], values[1]};
+}
+
+static inline four_floats least_of_corners(four_floats values) {
+    return least(values, least(of_next(values), of_next(of_next(values))));
+}
+
+static inline four_floats greatest_of_corners(four_floats values) {
+    return greatest(values, greatest(of_next(values), of_next(of_next(values))));
+}
+
+static inline four_floats clamped(four_floats values, float low, float high) {
+    return least(greatest(values, all_four(low)), all_four(high));
 }
 
 static four_floats in_four_views(const float (*factors)[VXL_VIEWS], uint32_t first_view,
@@ -50,7 +81,10 @@ uint16_t vxl_views_of_face(const vxl_views *views, const vxl_drawn_face *face) {
         for (int row = 0; row < 2; row++) {
             four_floats gaps[3];
             for (int k = 0; k < 3; k++)
-                gaps[k] = in_four_views(views->to_view[row], first, face->corners[k]) - 0.5F + 0x1.8p23F;
+                gaps[k] =
+                    in_four_views(views->to_view[row], first,
+                                  (float[]){face->corners[0][k], face->corners[1][k], face->corners[2][k]}) -
+                    0.5F + 0x1.8p23F;
             may_cover &= (gaps[0] != gaps[1]) | (gaps[0] != gaps[2]);
         }
         bits |= may_cover;
@@ -59,53 +93,59 @@ uint16_t vxl_views_of_face(const vxl_views *views, const vxl_drawn_face *face) {
 }
 
 /* False if the face has no area in the view, or is not finite. */
-static bool project(const vxl_views *views, uint32_t view, const vxl_drawn_face *face, face_in_view *made) {
-    const four_floats columns[4] = {
-        {views->to_view[0][0][view], views->to_view[1][0][view], views->to_view[2][0][view]},
-        {views->to_view[0][1][view], views->to_view[1][1][view], views->to_view[2][1][view]},
-        {views->to_view[0][2][view], views->to_view[1][2][view], views->to_view[2][2][view]},
-        {views->to_view[0][3][view], views->to_view[1][3][view], views->to_view[2][3][view]}};
+static inline bool project(const vxl_views *views, uint32_t view, const vxl_drawn_face *face,
+                           face_in_view *made) {
     four_floats at[3];
-    for (int k = 0; k < 3; k++) {
-        const float *point = face->corners[k];
-        at[k] = columns[0] * point[0] + columns[1] * point[1] + columns[2] * point[2] + columns[3];
-        for (int row = 0; row < 3; row++)
-            made->corners[k][row] = at[k][row];
+    for (int row = 0; row < 3; row++) {
+        const float(*factors)[VXL_VIEWS] = views->to_view[row];
+        at[row] = all_four(factors[3][view]);
+        for (int axis = 0; axis < 3; axis++)
+            at[row] += *(const four_floats *)face->corners[axis] * factors[axis][view];
     }
-    const four_floats ab = at[1] - at[0];
-    const four_floats ac = at[2] - at[0];
-    made->per_area = 1 / (ab[0] * ac[1] - ac[0] * ab[1]);
-    made->slopes[0] = (ab[2] * ac[1] - ac[2] * ab[1]) * made->per_area;
-    made->slopes[1] = (ac[2] * ab[0] - ab[2] * ac[0]) * made->per_area;
-    made->least_depth = least(at[0][2], least(at[1][2], at[2][2]));
-    made->greatest_depth = greatest(at[0][2], greatest(at[1][2], at[2][2]));
+    const four_floats x = at[0] - at[0][0];
+    const four_floats y = at[1] - at[1][0];
+    const four_floats depth = at[2] - at[2][0];
+    const float per_area = 1 / (x[1] * y[2] - x[2] * y[1]);
+    *made = (face_in_view){
+        at[0],
+        at[1],
+        clamped(least_of_corners(at[2]), 0, VXL_FARTHEST),
+        clamped(greatest_of_corners(at[2]), 0, VXL_FARTHEST),
+        at[2][0],
+        per_area,
+        {(depth[1] * y[2] - depth[2] * y[1]) * per_area, (depth[2] * x[1] - depth[1] * x[2]) * per_area}};
     return isfinite(made->slopes[0] + made->slopes[1]);
 }
 
-static float depth_at(const face_in_view *face, int32_t x, int32_t y) {
-    const float *a = face->corners[0];
-    const float depth = a[2] + ((float)y - a[1]) * face->slopes[1] + ((float)x - a[0]) * face->slopes[0];
-    return least(greatest(depth, face->least_depth), face->greatest_depth);
+static inline four_floats depths_at(const face_in_view *face, four_ints x, int32_t y) {
+    const float at_row = face->first_depth + ((float)y - face->y[0]) * face->slopes[1];
+    const four_floats depths =
+        at_row + (__builtin_convertvector(x, four_floats) - face->x[0]) * face->slopes[0];
+    return least(greatest(depths, face->least_depth), face->greatest_depth);
 }
 
-static void write_run(const face_in_view *face, pixel_run run, uint32_t *row) {
-    for (int32_t x = run.first; x <= run.last; x++) {
-        const uint32_t depth =
-            (uint32_t)(int32_t)least(greatest(depth_at(face, x, run.y) + 0.5F, 0), VXL_FARTHEST);
-        const uint32_t from_behind = (VXL_FARTHEST - depth) << 16;
-        const uint32_t low = row[x] & 0xFFFF;
-        const uint32_t high = row[x] - low;
-        row[x] = (depth > low ? depth : low) | (from_behind > high ? from_behind : high);
-    }
+/* Takes four pixels at once, and at least once. */
+static inline void write_run(const face_in_view *face, pixel_run run, int32_t side, uint32_t *row) {
+    int32_t next = run.first;
+    do {
+        const int32_t first = next < side - 4 ? next : side - 4;
+        const four_ints x = first + (four_ints){0, 1, 2, 3};
+        const four_words depths =
+            (four_words) __builtin_convertvector(depths_at(face, x, run.y) + 0.5F, four_ints);
+        const eight_shorts own =
+            (eight_shorts)((depths | ~depths << 16) & (four_words)((x >= run.first) & (x <= run.last)));
+        eight_shorts *stored = (eight_shorts *)(row + first);
+        *stored ^= (*stored ^ own) & (eight_shorts)(own > *stored);
+        next += 4;
+    } while (next <= run.last);
 }
 
-static void weights_at(const face_in_view *face, int32_t x, int32_t y, float weights[3]) {
-    const float(*corners)[3] = face->corners;
-    const float from_a[2] = {(float)x - corners[0][0], (float)y - corners[0][1]};
-    weights[1] = (from_a[0] * (corners[2][1] - corners[0][1]) - from_a[1] * (corners[2][0] - corners[0][0])) *
-                 face->per_area;
-    weights[2] = (from_a[1] * (corners[1][0] - corners[0][0]) - from_a[0] * (corners[1][1] - corners[0][1])) *
-                 face->per_area;
+static void weights_at(const face_in_view *face, int32_t column, int32_t row, float weights[3]) {
+    const four_floats x = face->x - face->x[0];
+    const four_floats y = face->y - face->y[0];
+    const float from_a[2] = {(float)column - face->x[0], (float)row - face->y[0]};
+    weights[1] = (from_a[0] * y[2] - from_a[1] * x[2]) * face->per_area;
+    weights[2] = (from_a[1] * x[1] - from_a[0] * y[1]) * face->per_area;
     weights[0] = 1 - weights[1] - weights[2];
 }
 
@@ -168,8 +208,8 @@ static void mark_run(vxl_visibility *visibility, uint32_t view, const vxl_drawn_
     }
     start += steps[1] * (float)run.y;
     for (int32_t x = run.first; x <= run.last; x++) {
-        const float depth = depth_at(in_view, x, run.y);
-        if (depth < 0 || depth > VXL_FARTHEST)
+        const float depth = depths_at(in_view, (four_ints){x}, run.y)[0];
+        if (depth <= 0 || depth >= VXL_FARTHEST)
             continue;
         const four_ints cell =
             __builtin_convertvector(start + steps[0] * (float)x + steps[2] * depth, four_ints) - 1;
@@ -179,16 +219,17 @@ static void mark_run(vxl_visibility *visibility, uint32_t view, const vxl_drawn_
     }
 }
 
-static void draw_run(vxl_visibility *visibility, uint32_t view, const vxl_drawn_face *face,
-                     const face_in_view *in_view, pixel_run run) {
-    write_run(in_view, run,
+static inline void draw_run(vxl_visibility *visibility, uint32_t view, const vxl_drawn_face *face,
+                            const face_in_view *in_view, pixel_run run) {
+    write_run(in_view, run, (int32_t)visibility->side,
               visibility->pixels + ((size_t)view * visibility->side + (size_t)run.y) * visibility->side);
-    if (view < MARKING_VIEWS)
+    if (view < MARKING_VIEWS && run.first <= run.last)
         mark_run(visibility, view, face, in_view, run);
 }
 
-static void draw_hiding_pixels(vxl_visibility *visibility, uint32_t view, const vxl_drawn_face *face,
-                               const face_in_view *in_view, pixel_run run) {
+__attribute__((noinline)) static void draw_hiding_pixels(vxl_visibility *visibility, uint32_t view,
+                                                         const vxl_drawn_face *face,
+                                                         const face_in_view *in_view, pixel_run run) {
     for (int32_t x = run.first; x <= run.last; x++) {
         float weights[3];
         weights_at(in_view, x, run.y, weights);
@@ -197,44 +238,48 @@ static void draw_hiding_pixels(vxl_visibility *visibility, uint32_t view, const 
     }
 }
 
-/* The first pixel at or after `place`, and the last at or before it. They may lie one beyond the map. */
-static int32_t pixel_from(float place, float side) {
-    const float within = least(greatest(place, 0), side);
-    return (int32_t)within + ((float)(int32_t)within < within);
+/* The first pixel at or after each place, and the last at or before it. They may lie one beyond the map. */
+static inline four_ints pixels_from(four_floats places, float side) {
+    const four_floats within = clamped(places, 0, side);
+    const four_ints whole = __builtin_convertvector(within, four_ints);
+    return whole - (__builtin_convertvector(whole, four_floats) < within);
 }
 
-static int32_t pixel_up_to(float place, float side) {
-    return (int32_t)(least(greatest(place, -1), side - 1) + 1) - 1;
-}
-
-static void order_by_row(const float **upper, const float **lower) {
-    const float *first = *upper;
-    const bool is_ordered = first[1] <= (*lower)[1];
-    *upper = is_ordered ? first : *lower;
-    *lower = is_ordered ? *lower : first;
+static inline four_ints pixels_up_to(four_floats places, float side) {
+    return __builtin_convertvector(clamped(places, -1, side - 1) + 1, four_ints) - 1;
 }
 
 void vxl_draw_face(vxl_visibility *visibility, uint32_t view, const vxl_drawn_face *face) {
     face_in_view in_view;
     if (!project(&visibility->views, view, face, &in_view))
         return;
-    const float *top = in_view.corners[0];
-    const float *middle = in_view.corners[1];
-    const float *bottom = in_view.corners[2];
-    order_by_row(&top, &middle);
-    order_by_row(&middle, &bottom);
-    order_by_row(&top, &middle);
+    /* These have an edge in each lane. */
+    const four_ints is_down = in_view.y <= of_next(in_view.y);
+    const four_floats top = chosen(is_down, in_view.y, of_next(in_view.y));
+    const four_floats bottom = chosen(is_down, of_next(in_view.y), in_view.y);
+    const four_floats start = chosen(is_down, in_view.x, of_next(in_view.x));
+    const four_floats slopes =
+        (chosen(is_down, of_next(in_view.x), in_view.x) - start) / greatest(bottom - top, all_four(1e-9F));
     const float side = (float)visibility->side;
-    const float long_slope = (bottom[0] - top[0]) / (bottom[1] - top[1]);
-    const float upper_slope = (middle[0] - top[0]) / greatest(middle[1] - top[1], 1e-9F);
-    const float lower_slope = (bottom[0] - middle[0]) / greatest(bottom[1] - middle[1], 1e-9F);
-    for (int32_t y = pixel_from(top[1], side), last = pixel_up_to(bottom[1], side); y <= last; y++) {
-        const float on_long = top[0] + ((float)y - top[1]) * long_slope;
-        const float on_short = (float)y < middle[1] ? top[0] + ((float)y - top[1]) * upper_slope
-                                                    : middle[0] + ((float)y - middle[1]) * lower_slope;
-        const pixel_run run = {y, pixel_from(least(on_long, on_short), side),
-                               pixel_up_to(greatest(on_long, on_short), side)};
-        if (run.first <= run.last)
-            (face->has_alpha ? draw_hiding_pixels : draw_run)(visibility, view, face, &in_view, run);
+    const int32_t last_row = pixels_up_to(greatest_of_corners(in_view.y), side)[0];
+    for (int32_t row = pixels_from(least_of_corners(in_view.y), side)[0]; row <= last_row; row += 4) {
+        const four_floats y = (float)row + (four_floats){0, 1, 2, 3};
+        four_floats left = all_four(side);
+        four_floats right = all_four(-1);
+        for (int edge = 0; edge < 3; edge++) {
+            const four_ints crosses = (y >= top[edge]) & (y <= bottom[edge]);
+            const four_floats x = start[edge] + (y - top[edge]) * slopes[edge];
+            left = chosen(crosses & (x < left), x, left);
+            right = chosen(crosses & (x > right), x, right);
+        }
+        const four_ints first = pixels_from(left, side);
+        const four_ints last = pixels_up_to(right, side);
+        for (int32_t i = 0; i < 4 && row + i <= last_row; i++) {
+            const pixel_run run = {row + i, first[i], last[i]};
+            if (face->has_alpha)
+                draw_hiding_pixels(visibility, view, face, &in_view, run);
+            else
+                draw_run(visibility, view, face, &in_view, run);
+        }
     }
 }

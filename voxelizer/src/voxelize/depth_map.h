@@ -4,7 +4,7 @@
 #include "voxelize/visibility.h"
 
 typedef struct vxl_drawn_face {
-    float corners[3][3];
+    float corners[3][4]; /* by axis; the fourth repeats the first */
     uint32_t instance, face;
     bool has_alpha; /* it may not hide everything behind it */
     bool is_mirrored;

@@ -39,10 +39,12 @@ static void list_span(const vxl_visibility *visibility, const vxl_span *span, fa
             const size_t vertex = cursor.faces[face.face].corners[k];
             const vxl_wide_point corner =
                 vxl_placed_vertex(cursor.columns, cursor.vertices + vertex * cursor.mesh->stride);
-            face.corners[k][0] = (float)corner.xy[0];
-            face.corners[k][1] = (float)corner.xy[1];
-            face.corners[k][2] = (float)corner.z[0];
+            face.corners[0][k] = (float)corner.xy[0];
+            face.corners[1][k] = (float)corner.xy[1];
+            face.corners[2][k] = (float)corner.z[0];
         }
+        for (int axis = 0; axis < 3; axis++)
+            face.corners[axis][3] = face.corners[axis][0];
         task->views[task->count] = vxl_views_of_face(&visibility->views, &face);
         if (task->views[task->count] != 0)
             task->faces[task->count++] = face;

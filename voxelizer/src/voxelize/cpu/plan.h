@@ -59,7 +59,7 @@ typedef struct vxl_scratch {
     uint16_t *numbers;         /* the Morton numbers of the occupied bricks */
     uint32_t *uniform_colours; /* by brick: the one flat colour of all its triangles, or 0 */
     struct vxl_brick_ranks {
-        uint32_t filled, shared; /* how many such cells the earlier bricks have */
+        uint32_t filled, shared, layered; /* how many such cells the earlier bricks have */
     } * ranks;
     vxl_triangle_arrays triangles;
     uint32_t *item_ends; /* by triangle */

@@ -102,6 +102,7 @@ static size_t number_layered_cells(const vxl_chunk_task *task, bool has_every_ce
     for (size_t i = 0; i < task->out->bricks.count; i++) {
         const uint32_t brick = scratch->numbers[i];
         uint64_t layered = 0;
+        scratch->ranks[brick].layered = count;
         for (uint64_t left = scratch->shared[brick]; left != 0; left &= left - 1, layers++) {
             const bool has_layers = has_every_cell || layers->coverage & VXL_HAS_LAYERS;
             *layers = (vxl_layers){.number = has_layers ? count : VXL_ABSENT, .rank = VXL_UNSEEN};
@@ -132,10 +133,13 @@ static vxl_status prepare_layers(const chunk_triangles *triangles, vxl_target *t
     VXL_TRY(RESERVE_ZEROED(task->scratch->layers, (size_t)target->shared_cells));
     if (!is_dominant)
         VXL_TRY(visit_all(triangles, vxl_find_layers));
-    const size_t count = number_layered_cells(task, is_dominant);
-    target->has_layers = count > 0;
+    uint32_t coverages = 0;
+    for (size_t i = 0; i < target->shared_cells; i++)
+        coverages |= task->scratch->layers.at[i].coverage;
+    target->has_layers = is_dominant || coverages & VXL_HAS_LAYERS;
     if (!target->has_layers)
         return VXL_OK;
+    const size_t count = number_layered_cells(task, is_dominant);
     number_blocks(target);
     VXL_TRY(RESERVE_ZEROED(task->scratch->layered_cells, count));
     VXL_TRY(RESERVE_ZEROED(task->scratch->votes, is_dominant ? count : 0));

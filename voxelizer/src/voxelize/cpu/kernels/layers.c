@@ -1,7 +1,6 @@
 /* Finds the shared cells that hold more than one layer of surface, and the nearest hit of each of their rays.
  * shaders/find_layers.comp and depth.glsl do the same. */
 #include "voxelize/cpu/kernels/alpha_test.h"
-#include "voxelize/cpu/kernels/queue.h"
 #include "voxelize/cpu/kernels/rays.h"
 
 /* What a triangle adds to the coverage of its cells; see rules.h. */
@@ -39,10 +38,8 @@ KERNEL void set_up_coverage(const vxl_target *target, const vxl_triangle_records
 /* Each lane takes one cell. */
 KERNEL words covered_rays(const triangle_coverage *triangle, words places) {
     floats corner[3];
-    for (int axis = 0; axis < 3; axis++)
-        corner[axis] = as_floats((ints)(places >> axis * VXL_PLACE_BITS & VXL_PLACE_MASK) * VXL_FIXED_ONE +
-                                 triangle->chunk_from_a[axis]) *
-                       FIXED_STEP;
+    for (uint32_t axis = 0; axis < 3; axis++)
+        corner[axis] = corners_of_places(triangle->chunk_from_a, axis, places);
     words covered = {0};
 #pragma GCC unroll 3
     for (uint32_t axis = 0; axis < 3; axis++) {
@@ -52,7 +49,7 @@ KERNEL words covered_rays(const triangle_coverage *triangle, words places) {
         const float *c = triangle->c[axis];
         const floats u = corner[(axis + 1) % 3];
         const floats v = corner[(axis + 2) % 3];
-        const weights start = {u * b[0] + v * b[1], u * c[0] + v * c[1]};
+        const weights start = {at_corners(b, u, v), at_corners(c, u, v)};
 #pragma GCC unroll 8
         for (uint32_t ray = 0; ray < VXL_COVERAGE_RAYS; ray++) {
             const float across[2] = {VXL_COVERAGE_RAY_U(ray), VXL_COVERAGE_RAY_V(ray)};
@@ -113,20 +110,39 @@ KERNEL ints is_hiding(const vxl_triangle_records *triangle, const alpha_sampler 
     return (alpha >= VXL_HIDING_ALPHA) & (left >= VXL_HIDING_SHARE);
 }
 
+/* The queue's slots are those of the cells among the ones with layers. */
 KERNEL void keep_nearest(const vxl_triangle_records *triangle, const triangle_rays *rays,
-                         const alpha_sampler *sampler, uint32_t place, vxl_layered_cell *cell) {
-    const cell_corner corner = corner_of_cell(rays, place);
-    for (const axis_rays *along = rays->along; along < rays->along + rays->count; along++) {
+                         const alpha_sampler *sampler, cell_queue *queue, vxl_layered_cell *layered) {
+    const size_t vectors = pad(queue);
+    for (uint32_t i = 0; i < rays->count; i++) {
+        const axis_rays along = rays->along[i];
+        queued_corners corners;
+        find_corners(rays, &along, &queue->places, vectors, &corners);
+        for (size_t cell = 0, end = queue->count; cell < end; cell++) {
+            uint32_t *stored = layered[queue->slots.at[cell]].depths[along.axis];
 #pragma GCC unroll 4
-        for (int k = 0; k < RAY_VECTORS; k++) {
-            ray_hits hits = hits_of(along, &corner, k);
-            if (sampler)
-                hits.depths &= (words)is_hiding(triangle, sampler, hits.at);
-            uint32_t *stored = &cell->depths[along->axis][k * LANES];
-            const shorts nearest = greater_shorts((shorts)hits.depths, (shorts)load_words(stored));
-            memcpy(stored, &nearest, sizeof nearest);
+            for (int k = 0; k < RAY_VECTORS; k++, stored += LANES) {
+                ray_hits hits = hits_of(&along, &corners, cell, k);
+                if (sampler)
+                    hits.depths &= (words)is_hiding(triangle, sampler, hits.at);
+                const shorts nearest = greater_shorts((shorts)hits.depths, (shorts)load_words(stored));
+                memcpy(stored, &nearest, sizeof nearest);
+            }
         }
     }
+    queue->count = 0;
+}
+
+static void draw_queued(const vxl_target *target, const vxl_triangle_records *triangle,
+                        const triangle_rays *rays, cell_queue *queue) {
+    vxl_layered_cell *layered = target->scratch->layered_cells.at;
+    alpha_sampler sampler;
+    if (triangle->alpha_test)
+        sampler = alpha_lookup_of(target, triangle->alpha_test);
+    if (has_alpha(triangle))
+        keep_nearest(triangle, rays, &sampler, queue, layered);
+    else
+        keep_nearest(triangle, rays, NULL, queue, layered);
 }
 
 void vxl_draw_layers(const vxl_target *target, const vxl_triangle_records *triangle, vxl_items items) {
@@ -135,16 +151,15 @@ void vxl_draw_layers(const vxl_target *target, const vxl_triangle_records *trian
         return;
     triangle_rays rays;
     set_up_rays(target, triangle, &rays);
-    alpha_sampler sampler;
-    if (triangle->alpha_test)
-        sampler = alpha_lookup_of(target, triangle->alpha_test);
-    const alpha_sampler *if_needed = has_alpha(triangle) ? &sampler : NULL;
+    cell_queue queue;
+    queue.count = 0;
     for (const vxl_item *item = items.first; item < items.end; item++) {
-        const uint64_t shared = scratch->shared[brick_of(item)];
-        const vxl_layers *layers = scratch->layers.at + scratch->ranks[brick_of(item)].shared;
-        for (uint64_t left = item->mask & scratch->layered[brick_of(item)]; left != 0; left &= left - 1)
-            keep_nearest(triangle, &rays, if_needed,
-                         place_of(item) + target->tables->places[vxl_lowest_bit(left)],
-                         &scratch->layered_cells.at[layers[rank_of_lowest(shared, left)].number]);
+        const uint64_t layered = scratch->layered[brick_of(item)];
+        enqueue(&queue, target->tables, item, item->mask & layered, layered,
+                scratch->ranks[brick_of(item)].layered);
+        if (queue.count >= QUEUE_LENGTH)
+            draw_queued(target, triangle, &rays, &queue);
     }
+    if (queue.count > 0)
+        draw_queued(target, triangle, &rays, &queue);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "voxelize/cpu/kernels/fragment.h"
+#include "voxelize/cpu/kernels/queue.h"
 
 enum { RAY_VECTORS = VXL_RAYS / LANES };
 
@@ -36,6 +37,7 @@ typedef struct across_axis {
 typedef struct axis_rays {
     across_axis b, c, depth; /* two barycentric weights, and the place along the axis */
     uint32_t axis;
+    uint32_t depth_bias; /* makes the high half count down, and gives the front its lead */
     bool faces_up;
 } axis_rays;
 
@@ -70,6 +72,7 @@ KERNEL void set_up_rays(const vxl_target *target, const vxl_triangle_records *tr
             continue;
         along->axis = axis;
         along->faces_up = normal[axis] > 0;
+        along->depth_bias = (VXL_FARTHEST << 16) + (along->faces_up ? VXL_FRONT_LEAD : VXL_FRONT_LEAD << 16);
         const float per_normal = 1 / normal[axis];
         along->depth.slopes[0] = -normal[(axis + 1) % 3] * per_normal;
         along->depth.slopes[1] = -normal[(axis + 2) % 3] * per_normal;
@@ -84,35 +87,55 @@ KERNEL void set_up_rays(const vxl_target *target, const vxl_triangle_records *tr
     rays->area_per_hit = 1 / (VXL_RAYS * at_least(facing, 0.5F));
 }
 
-/* A cell's corner. The first two are repeated, so that the two after any axis are those across it. */
-typedef struct cell_corner {
-    float at[5];
-} cell_corner;
+/* The places of cells' corners along one axis. `counts` are in cells from the chunk's corner. */
+KERNEL floats corners_along(const int32_t chunk_from_a[3], uint32_t axis, ints counts) {
+    return as_floats(counts * VXL_FIXED_ONE + chunk_from_a[axis]) * FIXED_STEP;
+}
 
-/* `cell` counts from the chunk's corner. */
-KERNEL cell_corner corner_at(const triangle_rays *rays, const int32_t cell[3]) {
-    cell_corner corner;
+KERNEL floats corners_of_places(const int32_t chunk_from_a[3], uint32_t axis, words places) {
+    return corners_along(chunk_from_a, axis, (ints)(places >> axis * VXL_PLACE_BITS & VXL_PLACE_MASK));
+}
+
+KERNEL floats at_corners(const float slopes[2], floats u, floats v) {
+    return slopes[0] * u + slopes[1] * v;
+}
+
+/* The barycentric weights at the hits of the rays through a square of this side, in cells. `corner` is its
+ * first cell. */
+KERNEL weights weights_of_rays(const triangle_rays *rays, const axis_rays *along, const int32_t corner[3],
+                               float side, int k) {
+    const uint32_t axes[2] = {(along->axis + 1) % 3, (along->axis + 2) % 3};
+    const floats u = corners_along(rays->chunk_from_a, axes[0], corner[axes[0]] + (ints){0});
+    const floats v = corners_along(rays->chunk_from_a, axes[1], corner[axes[1]] + (ints){0});
+    return (weights){along->b.at_rays[k] * side + at_corners(along->b.slopes, u, v),
+                     along->c.at_rays[k] * side + at_corners(along->c.slopes, u, v)};
+}
+
+KERNEL void unpack_place(uint32_t place, int32_t cell[3]) {
     for (int axis = 0; axis < 3; axis++)
-        corner.at[axis] = (float)(cell[axis] * VXL_FIXED_ONE + rays->chunk_from_a[axis]) * FIXED_STEP;
-    corner.at[3] = corner.at[0];
-    corner.at[4] = corner.at[1];
-    return corner;
+        cell[axis] = (int32_t)(place >> axis * VXL_PLACE_BITS & VXL_PLACE_MASK);
 }
 
-KERNEL cell_corner corner_of_cell(const triangle_rays *rays, uint32_t place) {
-    return corner_at(rays, (int32_t[]){(int32_t)(place & VXL_PLACE_MASK),
-                                       (int32_t)(place >> VXL_PLACE_BITS & VXL_PLACE_MASK),
-                                       (int32_t)(place >> 2 * VXL_PLACE_BITS & VXL_PLACE_MASK)});
-}
+/* An axis's three values at the corner of each cell in a queue, and the place of the cell's middle along it.
+ */
+typedef struct queued_corners {
+    union {
+        floats vectors[QUEUE_VECTORS];
+        float at[QUEUE_VECTORS * LANES];
+    } b, c, depth, middle;
+} queued_corners;
 
-/* The rays are spread over a square of this side, in cells. */
-KERNEL floats at_rays(const across_axis *value, const float *across, float side, int k) {
-    return value->at_rays[k] * side + (value->slopes[0] * across[0] + value->slopes[1] * across[1]);
-}
-
-KERNEL weights weights_of_rays(const axis_rays *along, const cell_corner *corner, float side, int k) {
-    const float *across = corner->at + along->axis + 1;
-    return (weights){at_rays(&along->b, across, side, k), at_rays(&along->c, across, side, k)};
+KERNEL void find_corners(const triangle_rays *rays, const axis_rays *along, const queued_words *places,
+                         size_t vectors, queued_corners *restrict corners) {
+    for (size_t k = 0; k < vectors; k++) {
+        const floats u = corners_of_places(rays->chunk_from_a, (along->axis + 1) % 3, places->vectors[k]);
+        const floats v = corners_of_places(rays->chunk_from_a, (along->axis + 2) % 3, places->vectors[k]);
+        corners->b.vectors[k] = at_corners(along->b.slopes, u, v);
+        corners->c.vectors[k] = at_corners(along->c.slopes, u, v);
+        corners->depth.vectors[k] = at_corners(along->depth.slopes, u, v);
+        corners->middle.vectors[k] =
+            corners_of_places(rays->chunk_from_a, along->axis, places->vectors[k]) + 0.5F;
+    }
 }
 
 KERNEL floats least_weight(weights at) {
@@ -126,15 +149,13 @@ typedef struct ray_hits {
     words depths; /* in the form of vxl_layered_cell's; 0 for a ray that misses */
 } ray_hits;
 
-KERNEL ray_hits hits_of(const axis_rays *along, const cell_corner *corner, int k) {
-    ray_hits hits = {weights_of_rays(along, corner, 1, k)};
-    const float *from_axis = corner->at + along->axis;
-    const floats from_middle = at_rays(&along->depth, from_axis + 1, 1, k) - (from_axis[0] + 0.5F);
+KERNEL ray_hits hits_of(const axis_rays *along, const queued_corners *corners, size_t cell, int k) {
+    ray_hits hits = {{along->b.at_rays[k] + corners->b.at[cell], along->c.at_rays[k] + corners->c.at[cell]}};
+    const floats from_middle = along->depth.at_rays[k] + corners->depth.at[cell] - corners->middle.at[cell];
     hits.is_hit = (least_weight(hits.at) >= -VXL_EDGE_NOISE) & (magnitude(from_middle) <= 1.5F);
     hits.is_in_cell = magnitude(from_middle) <= 0.5F + 2 * FIXED_STEP;
-    const words rising = (words)truncated(clamped(from_middle + 2, 0, 3.5F) * VXL_DEPTH_STEPS);
-    const uint32_t lead = along->faces_up ? VXL_FRONT_LEAD : VXL_FRONT_LEAD << 16;
-    hits.depths = (rising - (rising << 16) + ((VXL_FARTHEST << 16) + lead)) & (words)hits.is_hit;
+    const words rising = (words)(from_middle + VXL_DEPTH_OFFSET) & 0xFFFF;
+    hits.depths = (rising + along->depth_bias - (rising << 16)) & (words)hits.is_hit;
     return hits;
 }
 

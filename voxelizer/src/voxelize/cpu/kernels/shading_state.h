@@ -61,10 +61,10 @@ typedef struct shading_state {
 /* How a fragment in a cell with layers is seen. The arrays follow triangle_rays.along, and have the front and
  * the back. */
 typedef struct seen_fragment {
-    uint32_t rays[3][2];    /* a bit for each ray that sees it */
-    uint32_t in_cell[3];    /* a bit for each ray that meets its plane within the cell */
-    bool is_hit, is_seen;   /* by any ray */
-    float area_without_hit; /* what it counts as, if no ray hits it */
+    uint16_t rays[3][2];      /* a bit for each ray that sees it */
+    uint16_t in_cell[3];      /* a bit for each ray that meets its plane within the cell */
+    uint16_t hitting, seeing; /* not 0 if any ray hits it, and if any sees it */
+    float area_without_hit;   /* what it counts as, if no ray hits it */
     uint32_t rank;
     float sides[2]; /* the weights of its front and its back, unless it is unseen */
 } seen_fragment;

@@ -64,19 +64,20 @@ void vxl_cast_votes(const shading_state *p, size_t cell, const seen_fragment *se
     const weights middle = {every(p->at[cell / LANES].b[cell % LANES]),
                             every(p->at[cell / LANES].c[cell % LANES])};
     floats alphas;
-    if (!seen->is_hit) {
+    if (!seen->hitting) {
         const float area =
             seen->rank == VXL_UNSEEN ? seen->area_without_hit : seen->sides[FRONT] + seen->sides[BACK];
         const words colours = colours_at(p, middle, &alphas);
         offer(colours, alphas * (floats){VXL_RAYS * area}, seen->rank, votes->of[0][0]);
     }
-    const cell_corner corner = corner_of_cell(&p->rays, p->queue.places.at[cell]);
+    int32_t corner[3];
+    unpack_place(p->queue.places.at[cell], corner);
     for (uint32_t i = 0; i < p->rays.count; i++) {
         const axis_rays *along = &p->rays.along[i];
         for (int k = 0; k < RAY_VECTORS && (seen->rays[i][FRONT] | seen->rays[i][BACK]); k++) {
             /* A ray that hits beyond the cell sees the colour of the fragment's middle. */
             const ints is_in_cell = lanes_of_bits(seen->in_cell[i], k);
-            const weights hit = within_triangle(weights_of_rays(along, &corner, 1, k));
+            const weights hit = within_triangle(weights_of_rays(&p->rays, along, corner, 1, k));
             const words colours = colours_at(
                 p, (weights){choose(is_in_cell, hit.b, middle.b), choose(is_in_cell, hit.c, middle.c)},
                 &alphas);

@@ -20,31 +20,40 @@ KERNEL float count_hits(uint32_t seeing, uint32_t in_cell) {
            (float)(int32_t)vxl_count_bits(seeing & ~in_cell) * VXL_WEIGHT_BEYOND_CELL;
 }
 
-/* Finds the rays that see the fragment. */
-KERNEL void cast_rays(const triangle_rays *rays, uint32_t place, const vxl_layered_cell *cell,
-                      seen_fragment *seen) {
-    const cell_corner corner = corner_of_cell(rays, place);
-    ints is_hit = {0};
-    seen->is_seen = false;
-    for (uint32_t i = 0; i < rays->count; i++) {
-        const axis_rays *along = &rays->along[i];
+/* The queued cells that have layers. */
+typedef struct layered_queue {
+    cell_queue cells;     /* the slots count among the cells with layers */
+    queued_words indices; /* in the whole queue */
+    seen_fragment seen[QUEUE_VECTORS * LANES];
+} layered_queue;
+
+/* Finds the rays along one axis that see each fragment. */
+KERNEL void cast_rays(const shading_state *p, uint32_t i, size_t vectors, layered_queue *queue) {
+    const axis_rays along = p->rays.along[i];
+    const vxl_layered_cell *layered = p->target->scratch->layered_cells.at;
+    queued_corners corners;
+    find_corners(&p->rays, &along, &queue->cells.places, vectors, &corners);
+    for (size_t cell = 0, end = queue->cells.count; cell < end; cell++) {
+        const uint32_t *nearest = layered[queue->cells.slots.at[cell]].depths[along.axis];
         uint32_t seeing[2] = {0}; /* from above and from below */
         uint32_t in_cell = 0;
+        ints is_hit = {0};
 #pragma GCC unroll 4
         for (int k = 0; k < RAY_VECTORS; k++) {
-            const ray_hits hits = hits_of(along, &corner, k);
-            const ints sees = is_seen(&hits, load_words(&cell->depths[along->axis][k * LANES]));
+            const ray_hits hits = hits_of(&along, &corners, cell, k);
+            const ints sees = is_seen(&hits, load_words(nearest + k * LANES));
             is_hit |= hits.is_hit;
             in_cell |= signs(hits.is_in_cell) << k * LANES;
             seeing[0] |= signs((ints)((words)sees << 16)) << k * LANES;
             seeing[1] |= signs(sees) << k * LANES;
         }
-        seen->in_cell[i] = in_cell;
-        seen->rays[i][FRONT] = along->faces_up ? seeing[0] : seeing[1];
-        seen->rays[i][BACK] = along->faces_up ? seeing[1] : seeing[0];
-        seen->is_seen |= (seeing[0] | seeing[1]) != 0;
+        seen_fragment *seen = &queue->seen[cell];
+        seen->in_cell[i] = (uint16_t)in_cell;
+        seen->rays[i][along.faces_up ? FRONT : BACK] = (uint16_t)seeing[0];
+        seen->rays[i][along.faces_up ? BACK : FRONT] = (uint16_t)seeing[1];
+        seen->hitting |= (uint16_t)signs(is_hit);
+        seen->seeing |= (uint16_t)(seeing[0] | seeing[1]);
     }
-    seen->is_hit = signs(is_hit) != 0;
 }
 
 /* Gives each view a point of the fragment that nothing in the cell hides. View n takes the hit of ray n,
@@ -55,13 +64,14 @@ KERNEL void choose_points_in_cell(const shading_state *p, size_t cell, const see
     uint32_t best = 0;
     uint32_t hits = 0;
     for (uint32_t i = 0; i < p->rays.count; i++) {
-        const uint32_t own = (seen->rays[i][FRONT] | seen->rays[i][BACK]) & seen->in_cell[i];
+        const uint32_t own = (uint32_t)(seen->rays[i][FRONT] | seen->rays[i][BACK]) & seen->in_cell[i];
         best = vxl_count_bits(own) > vxl_count_bits(hits) ? i : best;
         hits = best == i ? own : hits;
     }
-    const cell_corner corner = corner_of_cell(&p->rays, p->queue.places.at[cell]);
+    int32_t corner[3];
+    unpack_place(p->queue.places.at[cell], corner);
     for (int k = 0; k < VIEW_VECTORS && hits; k++)
-        points[k] = weights_of_rays(&p->rays.along[best], &corner, 1, k);
+        points[k] = weights_of_rays(&p->rays, &p->rays.along[best], corner, 1, k);
     const size_t first = hits ? vxl_lowest_bit(hits) : cell;
     const weights *others = hits ? &points[first / LANES] : &p->at[first / LANES];
     const weights other = {every(others->b[first % LANES]), every(others->c[first % LANES])};
@@ -77,17 +87,15 @@ KERNEL void choose_points_in_cell(const shading_state *p, size_t cell, const see
 KERNEL void choose_points_in_block(const shading_state *p, uint32_t place, weights points[VIEW_VECTORS]) {
     const vxl_visibility *visibility = p->target->placement->visibility;
     const int32_t side = 1 << visibility->block_levels;
-    int32_t first[3];
-    for (int axis = 0; axis < 3; axis++) {
-        const int32_t cell = (int32_t)(place >> axis * VXL_PLACE_BITS & VXL_PLACE_MASK);
-        first[axis] = cell - ((cell + p->target->corner[axis] + visibility->shift[axis]) & (side - 1));
-    }
-    const cell_corner corner = corner_at(&p->rays, first);
+    int32_t corner[3];
+    unpack_place(place, corner);
+    for (int axis = 0; axis < 3; axis++)
+        corner[axis] -= (corner[axis] + p->target->corner[axis] + visibility->shift[axis]) & (side - 1);
     for (int k = 0; k < VIEW_VECTORS; k++)
-        points[k] =
-            p->rays.count > 0
-                ? within_triangle(weights_of_rays(&p->rays.along[p->rays.squarest], &corner, (float)side, k))
-                : (weights){every(1.0F / 3), every(1.0F / 3)};
+        points[k] = p->rays.count > 0
+                        ? within_triangle(weights_of_rays(&p->rays, &p->rays.along[p->rays.squarest], corner,
+                                                          (float)side, k))
+                        : (weights){every(1.0F / 3), every(1.0F / 3)};
 }
 
 /* A number for the cell's block, which no other block of the chunk has. */
@@ -160,45 +168,56 @@ KERNEL void empty_sums(const vxl_target *target, uint32_t cell) {
         target->scratch->channel_sums.at[cell * channels + i] = (vxl_channel_sums){0};
 }
 
-KERNEL void weigh(shading_state *p, size_t i, vxl_layers *layers) {
+KERNEL void weigh(shading_state *p, size_t i, seen_fragment *seen) {
     const vxl_scratch *scratch = p->target->scratch;
+    vxl_layers *layers = &scratch->layers.at[p->queue.slots.at[i]];
     const uint32_t place = p->queue.places.at[i];
     const bool votes = p->target->placement->colour_mode == VXL_COLOUR_DOMINANT;
-    seen_fragment seen;
-    seen.rank = VXL_UNSEEN;
-    cast_rays(&p->rays, place, &scratch->layered_cells.at[layers->number], &seen);
-    seen.area_without_hit =
-        seen.is_hit ? 0 : VXL_WEIGHT_WITHOUT_HIT * at_least(p->areas[i / LANES][i % LANES], 1e-6F);
-    if (seen.is_seen || !seen.is_hit) {
+    if (!seen->hitting)
+        seen->area_without_hit = VXL_WEIGHT_WITHOUT_HIT * at_least(p->areas[i / LANES][i % LANES], 1e-6F);
+    if (seen->seeing || !seen->hitting) {
         if (p->surroundings.block != block_of(p->target, place))
-            look_around(p, i, &seen);
-        see_from_outside(p, &seen);
+            look_around(p, i, seen);
+        see_from_outside(p, seen);
     }
-    if (seen.is_seen && seen.rank == VXL_UNSEEN && (votes || layers->rank < VXL_SEEN_FROM_OUTSIDE)) {
+    if (seen->seeing && seen->rank == VXL_UNSEEN && (votes || layers->rank < VXL_SEEN_FROM_OUTSIDE)) {
         if (!p->surroundings.has_openness)
             find_openness(p, place);
-        see_from_neighbours(p, &seen);
+        see_from_neighbours(p, seen);
     }
     if (votes)
-        vxl_cast_votes(p, i, &seen, &scratch->votes.at[layers->number]);
-    if (seen.rank < layers->rank) {
+        vxl_cast_votes(p, i, seen, &scratch->votes.at[layers->number]);
+    if (seen->rank < layers->rank) {
         p->queue.slots.at[i] = p->target->shared_cells;
         return;
     }
-    if (seen.rank > layers->rank)
+    if (seen->rank > layers->rank)
         empty_sums(p->target, p->queue.slots.at[i]);
-    layers->rank = seen.rank;
-    if (seen.rank != VXL_UNSEEN) {
-        p->areas[i / LANES][i % LANES] = seen.sides[FRONT] + seen.sides[BACK];
-        p->reversed.at[i] = seen.sides[BACK] > 2 * seen.sides[FRONT] ? UINT32_MAX : 0;
+    layers->rank = seen->rank;
+    if (seen->rank != VXL_UNSEEN) {
+        p->areas[i / LANES][i % LANES] = seen->sides[FRONT] + seen->sides[BACK];
+        p->reversed.at[i] = seen->sides[BACK] > 2 * seen->sides[FRONT] ? UINT32_MAX : 0;
     }
 }
 
 void vxl_weigh_layers(shading_state *p) {
     memset(&p->reversed, p->is_seen_from_behind ? 0xFF : 0, p->vectors * sizeof(words));
-    for (size_t i = p->first_shared; i < p->queue.count; i++) {
-        vxl_layers *layers = &p->target->scratch->layers.at[p->queue.slots.at[i]];
-        if (layers->number != VXL_ABSENT)
-            weigh(p, i, layers);
+    const vxl_layers *layers = p->target->scratch->layers.at;
+    layered_queue queue;
+    size_t count = 0;
+    for (size_t i = p->first_shared, end = p->queue.count; i < end; i++) {
+        queue.indices.at[count] = (uint32_t)i;
+        queue.cells.places.at[count] = p->queue.places.at[i];
+        queue.cells.slots.at[count] = layers[p->queue.slots.at[i]].number;
+        count += queue.cells.slots.at[count] != VXL_ABSENT;
     }
+    if (count == 0)
+        return;
+    queue.cells.count = count;
+    const size_t vectors = pad(&queue.cells);
+    memset(queue.seen, 0, count * sizeof *queue.seen);
+    for (uint32_t i = 0; i < p->rays.count; i++)
+        cast_rays(p, i, vectors, &queue);
+    for (size_t cell = 0; cell < count; cell++)
+        weigh(p, queue.indices.at[cell], &queue.seen[cell]);
 }
