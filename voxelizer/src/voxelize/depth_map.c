@@ -6,6 +6,10 @@
 #include "scene/texel_needs.h"
 #include "voxelize/triangle_cursor.h"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 /* These views also mark the coarse cells. They have enough pixels to meet nearly all that have surface. */
 enum { MARKING_VIEWS = 4 };
 /* A face on the border of two cells belongs to the one behind it, so points move back by this many cells. */
@@ -40,11 +44,19 @@ static inline four_floats chosen(four_ints condition, four_floats yes, four_floa
 }
 
 static inline four_floats least(four_floats a, four_floats b) {
+#ifdef __SSE2__
+    return _mm_min_ps(a, b); // NOLINT(portability-simd-intrinsics)
+#else
     return chosen(a < b, a, b);
+#endif
 }
 
 static inline four_floats greatest(four_floats a, four_floats b) {
+#ifdef __SSE2__
+    return _mm_max_ps(a, b); // NOLINT(portability-simd-intrinsics)
+#else
     return chosen(a > b, a, b);
+#endif
 }
 
 /* Gives each corner's lane the value of the next corner. */
@@ -267,10 +279,12 @@ void vxl_draw_face(vxl_visibility *visibility, uint32_t view, const vxl_drawn_fa
         four_floats left = all_four(side);
         four_floats right = all_four(-1);
         for (int edge = 0; edge < 3; edge++) {
-            const four_ints crosses = (y >= top[edge]) & (y <= bottom[edge]);
-            const four_floats x = start[edge] + (y - top[edge]) * slopes[edge];
-            left = chosen(crosses & (x < left), x, left);
-            right = chosen(crosses & (x > right), x, right);
+            /* A row that misses the edge gets NaN, which the two calls below ignore. */
+            const four_ints misses = (y < top[edge]) | (y > bottom[edge]);
+            const four_floats x =
+                (four_floats)((four_ints)(start[edge] + (y - top[edge]) * slopes[edge]) | misses);
+            left = least(x, left);
+            right = greatest(x, right);
         }
         const four_ints first = pixels_from(left, side);
         const four_ints last = pixels_up_to(right, side);
