@@ -22,6 +22,18 @@ bool is_hiding(uint triangle, vec3 corners) {
     bool blends = (alpha_test.rule & VXL_ALPHA_TEST_BLENDS) != 0u;
     return blends ? alpha * left >= VXL_HIDING_ALPHA : alpha >= VXL_HIDING_ALPHA && left >= VXL_HIDING_SHARE;
 }
+
+// A bit for each ray that passes through the triangle. It is a loop of its own, so that opaque triangles skip it.
+uint passing_rays(uint triangle, AxisRays along) {
+    uint passing = 0u;
+    for (uint number = 0u, end = has_alpha(triangle) ? along.count : 0u; number < end; number++)
+        passing |= uint(!is_hiding(triangle, corners_within_triangle(hit_of(along, number).xy))) << number;
+    return passing;
+}
+#else
+uint passing_rays(uint triangle, AxisRays along) {
+    return 0u;
+}
 #endif
 
 // Both depths share a word, which halves the memory, so no single atomic operation will do. Each try that fails has
@@ -48,13 +60,10 @@ void run(uint index) {
         vec3 corner = corner_of_cell(rays, cell_at(item, bit));
         for (uint axis = 0u; axis < 3u; axis++) {
             AxisRays along = along_axis(rays, corner, axis);
+            uint passing = passing_rays(triangle, along);
             for (uint number = 0u; number < along.count; number++) {
                 vec3 hit = hit_of(along, number);
-                bool hides = is_hit(hit);
-#ifdef HAS_ALPHA
-                hides = hides && is_hiding(triangle, corners_within_triangle(hit.xy));
-#endif
-                if (hides)
+                if (is_hit(hit) && (passing >> number & 1u) == 0u)
                     keep_nearest(first + axis * VXL_RAYS + number, depths_of(along, hit));
             }
         }

@@ -37,10 +37,10 @@ InViews in_views(uint triangle) {
     ivec3 a = corner_of(triangle, 0u).xyz;
     vec2 heights = uintBitsToFloat(visibility_unit(2u).xy);
     // Surface with alpha may be missing from the depth maps, which then show what lies behind it.
-    bool has_alpha = load_shading(triangle).sampling > 0xFFu || load_alpha_test_if_any(triangle).rule != 0u;
+    float least_height = has_alpha(triangle) ? -3e38 : -heights.y;
     return InViews(vec3((a >> VXL_FIXED_BITS) + visibility_shift()) + vec3(a & VXL_FIXED_ONE - 1) * fixed_step,
                    vec3(corner_of(triangle, 1u).xyz - a) * fixed_step, vec3(corner_of(triangle, 2u).xyz - a) * fixed_step,
-                   load_plane(triangle).xyz, vec2(has_alpha ? -3e38 : -heights.y, heights.x));
+                   load_plane(triangle).xyz, vec2(least_height, heights.x));
 }
 
 // The exposures of the front and of the back in one view, at the point with the barycentric weights of b and c.

@@ -98,6 +98,10 @@ AlphaTest load_alpha_test_if_any(uint triangle) {
     return alpha_test;
 }
 
+bool has_alpha(uint triangle) {
+    return load_shading(triangle).sampling > 0xFFu || load_alpha_test_if_any(triangle).rule != 0u;
+}
+
 uint load_id(uint triangle) {
     return load_unit(ids_start + triangle).x;
 }

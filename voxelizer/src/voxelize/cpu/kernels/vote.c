@@ -20,7 +20,7 @@ KERNEL floats sample_points(const shading_state *p, const source *from, weights 
 }
 
 /* Returns the sRGB colours at these points, and gives their alphas. */
-static words colours_at(const shading_state *p, weights at, floats *alphas) {
+static words combined_colours_at(const shading_state *p, weights at, floats *alphas) {
     words parts[3];
     words emission[3] = {{0}};
     const floats of_texels = sample_points(p, &p->colour, at, parts);
@@ -38,6 +38,30 @@ static words colours_at(const shading_state *p, weights at, floats *alphas) {
     for (int lane = 0; lane < LANES; lane++)
         colours[lane] = colour_of(p->target->tables, parts[0][lane], parts[1][lane], parts[2][lane]);
     return colours;
+}
+
+/* Most triangles are opaque, and have either one colour or a texture that nothing multiplies. */
+typedef struct plain_colours {
+    bool is_plain;
+    sampling texture;
+    uint32_t flat; /* the colour, if there is no texture */
+} plain_colours;
+
+KERNEL plain_colours plain_colours_of(const shading_state *p) {
+    plain_colours made = {!p->has_alpha && !p->emission && p->colour.has_one_colour,
+                          sampling_of_source(p, &p->colour)};
+    const words own =
+        quantized((floats){p->colour.corners[0][0], p->colour.corners[1][0], p->colour.corners[2][0]});
+    made.flat = colour_of(p->target->tables, own[0], own[1], own[2]);
+    made.is_plain &= !made.texture.texels || (own[0] & own[1] & own[2]) == VXL_LINEAR_ONE;
+    return made;
+}
+
+KERNEL words colours_at(const shading_state *p, const plain_colours *plain, weights at, floats *alphas) {
+    if (!plain->is_plain)
+        return combined_colours_at(p, at, alphas);
+    *alphas = every(1);
+    return plain->texture.texels ? nearest_texels(&plain->texture, at) & 0xFFFFFF : plain->flat + (words){0};
 }
 
 /* A weight keeps the two highest bits of its float's fraction, and 16 exponents up to that of 1. */
@@ -63,11 +87,12 @@ KERNEL float factor_of(const shading_state *p, const seen_fragment *seen, uint32
 void vxl_cast_votes(const shading_state *p, size_t cell, const seen_fragment *seen, vxl_votes *votes) {
     const weights middle = {every(p->at[cell / LANES].b[cell % LANES]),
                             every(p->at[cell / LANES].c[cell % LANES])};
+    const plain_colours plain = plain_colours_of(p);
     floats alphas;
     if (!seen->hitting) {
         const float area =
             seen->rank == VXL_UNSEEN ? seen->area_without_hit : seen->sides[FRONT] + seen->sides[BACK];
-        const words colours = colours_at(p, middle, &alphas);
+        const words colours = colours_at(p, &plain, middle, &alphas);
         offer(colours, alphas * (floats){VXL_RAYS * area}, seen->rank, votes->of[0][0]);
     }
     int32_t corner[3];
@@ -79,8 +104,8 @@ void vxl_cast_votes(const shading_state *p, size_t cell, const seen_fragment *se
             const ints is_in_cell = lanes_of_bits(seen->in_cell[i], k);
             const weights hit = within_triangle(weights_of_rays(&p->rays, along, corner, 1, k));
             const words colours = colours_at(
-                p, (weights){choose(is_in_cell, hit.b, middle.b), choose(is_in_cell, hit.c, middle.c)},
-                &alphas);
+                p, &plain,
+                (weights){choose(is_in_cell, hit.b, middle.b), choose(is_in_cell, hit.c, middle.c)}, &alphas);
             alphas *= choose(is_in_cell, every(1), every(VXL_WEIGHT_BEYOND_CELL)) *
                       (VXL_RAYS * p->rays.area_per_hit);
             for (int side = FRONT; side <= BACK; side++)
@@ -92,52 +117,63 @@ void vxl_cast_votes(const shading_state *p, size_t cell, const seen_fragment *se
     }
 }
 
-KERNEL uint32_t difference(uint32_t a, uint32_t b) {
-    uint32_t sum = 0;
+KERNEL ints differences(words colours, uint32_t other) {
+    ints sums = {0};
     for (int shift = 0; shift < 24; shift += 8)
-        sum += (uint32_t)abs((int32_t)(a >> shift & 0xFF) - (int32_t)(b >> shift & 0xFF));
-    return sum;
+        sums += magnitude_of_ints((ints)(colours >> shift & 0xFF) - (int32_t)(other >> shift & 0xFF));
+    return sums;
 }
 
-/* The votes of the highest rank, with a run of one colour as one. */
+/* The votes of the highest rank. Those for one colour are added up where that is cheap. */
 typedef struct tally {
-    uint32_t colours[VOTES], weights[VOTES];
+    uint32_t colours[VOTES + LANES], weights[VOTES];
     size_t count;
 } tally;
 
-static void add_up(const vxl_votes *all, tally *made) {
-    uint32_t votes[VOTES];
-    memcpy(votes, all, sizeof votes);
-    uint32_t highest = 0;
-    for (size_t i = 0; i < VOTES; i++)
-        highest = votes[i] > highest ? votes[i] : highest;
+static void add_up(const vxl_votes *all, uint32_t rank, tally *made) {
+    const uint32_t *votes = (const uint32_t *)all;
     made->count = 0;
-    for (size_t i = 0; i < VOTES; i++) {
-        if (votes[i] == 0 || votes[i] >> 30 != highest >> 30)
-            continue;
-        if (made->count == 0 || made->colours[made->count - 1] != (votes[i] & 0xFFFFFF)) {
-            made->colours[made->count] = votes[i] & 0xFFFFFF;
-            made->weights[made->count++] = 0;
+    for (size_t first = 0; first < VOTES; first += LANES) {
+        const words own = load_words(votes + first);
+        uint32_t left = signs((own != 0) & (own >> 30 == rank));
+        for (; left != 0; left &= left - 1) {
+            const uint32_t vote = votes[first + vxl_lowest_bit(left)];
+            if (made->count == 0 || made->colours[made->count - 1] != (vote & 0xFFFFFF)) {
+                made->colours[made->count] = vote & 0xFFFFFF;
+                made->weights[made->count++] = 0;
+            }
+            made->weights[made->count - 1] += (4 + (vote >> 24 & 3)) << (vote >> 26 & 15);
         }
-        made->weights[made->count - 1] += (4 + (votes[i] >> 24 & 3)) << (votes[i] >> 26 & 15);
     }
+    memset(made->colours + made->count, 0, sizeof(words));
 }
 
 /* The colour with the most support from its own votes and from those for like colours. Of two with the same,
  * the one that is nearer to the seen colour wins. */
 static uint32_t dominant_of(const tally *votes, uint32_t seen) {
     uint64_t best = seen;
-    for (size_t i = 0; i < votes->count; i++) {
-        uint32_t support = 0;
-        for (size_t other = 0; other < votes->count; other++) {
-            const uint32_t apart = difference(votes->colours[i], votes->colours[other]);
-            support += votes->weights[other] * (apart < VXL_LIKE_COLOURS ? VXL_LIKE_COLOURS - apart : 0);
+    for (size_t first = 0; first < votes->count; first += LANES) {
+        const words colours = load_words(votes->colours + first);
+        words support = {0};
+        for (size_t other = 0; other < votes->count; other++)
+            support +=
+                votes->weights[other] *
+                (words)greater_ints((int32_t)VXL_LIKE_COLOURS - differences(colours, votes->colours[other]),
+                                    (ints){0});
+        const words rest = (UINT8_MAX - (words)differences(colours, seen) / 3) << 24 | colours;
+        for (size_t lane = 0; lane < vxl_min_size(LANES, votes->count - first); lane++) {
+            const uint64_t own = (uint64_t)support[lane] << 32 | rest[lane];
+            best = own > best ? own : best;
         }
-        const uint32_t nearness = UINT8_MAX - difference(votes->colours[i], seen) / 3;
-        const uint64_t own = (uint64_t)support << 32 | nearness << 24 | votes->colours[i];
-        best = own > best ? own : best;
     }
     return best & 0xFFFFFF;
+}
+
+KERNEL uint32_t highest_rank(const vxl_votes *all) {
+    ints ranks = {0};
+    for (size_t first = 0; first < VOTES; first += LANES)
+        ranks = greater_ints(ranks, (ints)(load_words((const uint32_t *)all + first) >> 30));
+    return (uint32_t)((signs(ranks > 0) != 0) + (signs(ranks > 1) != 0) + (signs(ranks > 2) != 0));
 }
 
 void vxl_count_votes(const vxl_target *target, uint32_t brick) {
@@ -146,7 +182,8 @@ void vxl_count_votes(const vxl_target *target, uint32_t brick) {
     const vxl_layers *layers = scratch->layers.at + scratch->ranks[brick].shared;
     for (uint32_t i = 0; i < vxl_count_bits(scratch->shared[brick]); i++) { /* all of its cells are shared */
         tally votes;
-        add_up(&scratch->votes.at[layers[i].number], &votes);
+        const vxl_votes *own = &scratch->votes.at[layers[i].number];
+        add_up(own, highest_rank(own), &votes);
         colours[i] = (colours[i] & 0xFF000000) | dominant_of(&votes, colours[i] & 0xFFFFFF);
     }
 }
