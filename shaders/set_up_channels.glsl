@@ -24,17 +24,18 @@ void add_normals(Face face, Subtriangle sub, inout Shading shading) {
 }
 
 void store_channels(uint triangle, Face face, Subtriangle sub) {
-    for (uint left = sampled_channels; left != 0u; left &= left - 1u) {
-        uint channel = uint(findLSB(left));
+    const uint normal_bit = 1u << VXL_NORMAL_CHANNEL;
+    if ((sampled_channels & normal_bit) != 0u) {
         ChannelShading record = ChannelShading(NO_SHADING, vec2(0.0), 1.0);
-        if (channel == VXL_NORMAL_CHANNEL) {
-            add_normals(face, sub, record.shading);
-        } else {
-            Factor factor = meshes[face.mesh].factors[channel - VXL_METALLIC_CHANNEL];
-            set_corner_colours(uvec3(factor.parts[0]), uvec3(factor.parts[1]), uvec3(factor.parts[2]), record.shading);
-            record.gain = factor.gain;
-            record.sharpness = add_texture(footprint_of(face, sub, 2u + channel - VXL_METALLIC_CHANNEL), channel, record.shading);
-        }
+        add_normals(face, sub, record.shading);
+        store_channel(triangle, VXL_NORMAL_CHANNEL, record);
+    }
+    for (uint left = sampled_channels & ~normal_bit; left != 0u; left &= left - 1u) {
+        uint channel = uint(findLSB(left)), number = channel - VXL_METALLIC_CHANNEL;
+        Factor factor = meshes[face.mesh].factors[number];
+        ChannelShading record = ChannelShading(NO_SHADING, vec2(0.0), factor.gain);
+        set_corner_colours(uvec3(factor.parts[0]), uvec3(factor.parts[1]), uvec3(factor.parts[2]), record.shading);
+        record.sharpness = add_texture(footprint_of(face, sub, 2u + number), channel, record.shading);
         store_channel(triangle, channel, record);
     }
 }
