@@ -114,6 +114,10 @@ def models_and_shapes(run):
         run.voxelize(f"{model}.glb 19 out.svoz")
     for shape in SHAPES:
         run.voxelize(f"nested.glb 90 out.svoz {shape} --bounds -2,-0.5,-0.3,0.6,0.9,2")
+    for model in ("lighthouse.glb 150", "cut-out.glb 30", "translucent.glb 30"):
+        for mode in ("seen", "mean", "dominant"):
+            for running in ("", "--threads 1 --memory 1M"):
+                run.voxelize(f"{model} out.svoz --colour {mode} --with normal,roughness", running)
     run.voxelize("cut-out.glb 40 out.svo --opaque")
     run.voxelize("nested.glb 70 out.svo --thin --solid")
     run.voxelize("textured.glb 70 out.svoz --fit longest --cube --up z")
