@@ -12,6 +12,7 @@ typedef struct cpu_costs {
 static const cpu_costs one_colour = {80e-9, 3e-9};
 static const cpu_costs several_colours = {250e-9, 20e-9};
 static const cpu_costs textured = {700e-9, 20e-9};
+static const cpu_costs dominant = {700e-9, 400e-9};
 #define SPLIT_SECONDS_PER_TRIANGLE 70e-9 /* to share a region's triangles out among its children */
 #define MASK_SECONDS_PER_VOXEL 1e-9      /* to make a chunk's child masks from its bricks */
 #define COPY_SECONDS_PER_BYTE 0.1e-9
@@ -24,7 +25,8 @@ static const cpu_costs textured = {700e-9, 20e-9};
 #define REGION_TRIANGLES 5e6
 
 static double cpu_seconds(const vxl_placement *placement, double triangles, double voxels) {
-    const cpu_costs *costs = placement->uniform_colour              ? &one_colour
+    const cpu_costs *costs = !vxl_is_shaded(placement) ? &one_colour
+ : placement->colour_mode == VXL_COLOUR_DOMINANT ? &dominant
                              : placement->scene->textures.count > 0 ? &textured
                                                                     : &several_colours;
     return triangles * costs->triangle_seconds + voxels * costs->voxel_seconds;
@@ -39,7 +41,7 @@ static double uploaded_bytes(const vxl_scene *scene) {
 
 /* A brick takes 16 bytes, and holds 16 voxels of a smooth surface. */
 static double read_back_bytes(const vxl_placement *placement, double voxels) {
-    return voxels * (1 + (placement->uniform_colour ? 0 : 4) + (placement->has_ids ? 8 : 0));
+    return voxels * (1 + (double)vxl_bytes_of_values(placement) + (placement->has_ids ? 8 : 0));
 }
 
 /* One thread does all of this. Each level of splitting reads every triangle, and leaves a quarter of a
