@@ -34,7 +34,7 @@ void offer(uint word, uint colour, float weight, uint rank) {
 // A fragment that no ray hits offers the colour of its middle to the first ray, as if that saw it.
 void cast_votes(uint triangle, Rays rays, vec3 corner, Seen seen, Fragment fragment, uint first_vote) {
     bool counts_alike = seen.rank == VXL_UNSEEN;
-    float without_hit = counts_alike ? area_without_hit(seen, fragment) : seen.sides.x + seen.sides.y;
+    float without_hit = counts_alike ? area_without_hit(seen, fragment) : seen.weight;
     for (uint axis = 0u; axis < 3u; axis++) {
         AxisRays along = along_axis(rays, corner, axis);
         vec2 factors = counts_alike ? vec2(1.0) : vec2(seen.of_front[axis], seen.of_back[axis]);

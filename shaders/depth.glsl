@@ -12,22 +12,22 @@ layout(std430, binding = 5) buffer Depths { uint depths[]; };
 #include "texture.glsl"
 #include "alpha_test.glsl"
 
-// Whether the triangle hides what lies behind the point with these barycentric weights.
-bool is_hiding(uint triangle, vec3 corners) {
+// Whether the triangle stops the ray of this number, at the point with these barycentric weights.
+bool is_hiding(uint triangle, vec3 corners, uint ray) {
     float alpha = 1.0 - dot(unpackUnorm4x8(load_shading(triangle).sampling).yzw, corners);
     AlphaTest alpha_test = load_alpha_test_if_any(triangle);
     if (alpha_test.rule == 0u)
         return alpha >= VXL_HIDING_ALPHA;
     float left = alpha_left(alpha_test, corners);
     bool blends = (alpha_test.rule & VXL_ALPHA_TEST_BLENDS) != 0u;
-    return blends ? alpha * left >= VXL_HIDING_ALPHA : alpha >= VXL_HIDING_ALPHA && left >= VXL_HIDING_SHARE;
+    return blends ? alpha * left >= VXL_HIDING_ALPHA : alpha >= VXL_HIDING_ALPHA && left > VXL_HIDING_SHARE(ray);
 }
 
 // A bit for each ray that passes through the triangle. It is a loop of its own, so that opaque triangles skip it.
 uint passing_rays(uint triangle, AxisRays along) {
     uint passing = 0u;
     for (uint number = 0u, end = has_alpha(triangle) ? along.count : 0u; number < end; number++)
-        passing |= uint(!is_hiding(triangle, corners_within_triangle(hit_of(along, number).xy))) << number;
+        passing |= uint(!is_hiding(triangle, corners_within_triangle(hit_of(along, number).xy), number)) << number;
     return passing;
 }
 #else

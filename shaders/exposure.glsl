@@ -43,8 +43,9 @@ InViews in_views(uint triangle) {
                    load_plane(triangle).xyz, vec2(least_height, heights.x));
 }
 
-// The exposures of the front and of the back in one view, at the point with the barycentric weights of b and c.
-uvec2 exposure_in_view(InViews t, vec2 weights, uint view) {
+// The exposures in one view, at the point with the barycentric weights of b and c: of the front, of the back, and of the
+// front were nothing to lie closely over it.
+uvec3 exposure_in_view(InViews t, vec2 weights, uint view) {
     vec3 point = t.a + (weights.x * t.ab + weights.y * t.ac);
     vec3 at, rise, direction;
     for (uint row = 0u; row < 3u; row++) {
@@ -62,23 +63,25 @@ uvec2 exposure_in_view(InViews t, vec2 weights, uint view) {
     float beside = dot(vec2(place) - at.xy, rise.xy);
     vec2 heights = vec2((float(pixel & 0xFFFFu) - at.z) * rise.z + beside,
                         (at.z - float(VXL_FARTHEST - (pixel >> 16))) * rise.z - beside);
-    uvec2 seen = uvec2(greaterThan(heights, t.heights.xx)) & uvec2(lessThan(heights, t.heights.yy));
-    return (cosine > 0.0 ? seen : seen.yx) * uint(abs(cosine) * VXL_COSINE_STEPS);
+    vec3 by_side = cosine > 0.0 ? heights.xyx : heights.yxy;
+    uvec3 seen = uvec3(greaterThan(by_side, t.heights.xxx)) &
+                 uvec3(lessThan(by_side, t.heights.y + vec3(0.0, 0.0, VXL_COVER_HEIGHT)));
+    return seen * uint(abs(cosine) * VXL_COSINE_STEPS);
 }
 
-uvec2 without_unseen_side(uvec2 exposure) {
-    return exposure * uvec2(greaterThanEqual(exposure * VXL_EXPOSURE_RATIO, exposure.yx));
+// The underside of the ground is more exposed than its top, so any exposure of the front keeps the normal as it is.
+bool is_only_back_seen(uvec3 exposure) {
+    return exposure.x < VXL_SOME_EXPOSURE && exposure.y >= VXL_EXPOSURE_TO_REVERSE;
 }
 
-// Whether the triangle is seen mostly from behind, at points that are spread all over it.
+// Whether the triangle is seen only from behind, at points that are spread all over it.
 bool is_seen_from_behind(uint triangle, bool is_needed) {
-    uvec2 exposure = uvec2(0u);
+    uvec3 exposure = uvec3(0u);
     for (uint view = 0u; view < (is_needed && has_visibility != 0u ? VXL_VIEWS : 0u); view++) {
         vec2 weights = (vec2(view & 3u, view >> 2) + 0.3) / 4.0;
         exposure += exposure_in_view(in_views(triangle), weights.x + weights.y > 1.0 ? 1.0 - weights : weights, view);
     }
-    exposure = without_unseen_side(exposure);
-    return exposure.y > 2u * exposure.x + VXL_EXPOSURE_TO_REVERSE;
+    return is_only_back_seen(exposure);
 }
 
 // The weight of what is seen from the next cell in that direction: 1 if that is empty. A filled coarse cell does not

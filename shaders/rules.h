@@ -110,14 +110,21 @@
 #define VXL_WEIGHT_WITHOUT_HIT (1.0F / 1024)
 /* The weight of a side that is less likely to be seen, where that is not known for certain. */
 #define VXL_WEIGHT_OF_UNLIKELY (1.0F / 256)
-/* How a fragment is seen. Only those of the highest rank in a cell give it their colour. */
+/* The weight of a back face, where it counts only for want of a front face. */
+#define VXL_WEIGHT_OF_BACK (1.0F / 8192)
+/* How a fragment is seen. Only those of the highest rank in a cell give it their colour. A minor side is seen
+ * from outside too. It is the back of a face whose front faces the outside, such as the underside of the
+ * ground. Or it is a front that is far less exposed than its own back, which may be an inner face that a view
+ * has reached by slipping past an edge. */
 #define VXL_UNSEEN 0U
-#define VXL_BACK_SEEN_FROM_NEIGHBOUR 1U
-#define VXL_FRONT_SEEN_FROM_NEIGHBOUR 2U
+#define VXL_SEEN_FROM_NEIGHBOUR 1U
+#define VXL_MINOR_SIDE_SEEN 2U
 #define VXL_SEEN_FROM_OUTSIDE 3U
-/* Surface hides what lies behind it from this alpha on, and a cut-out from this share that is left. */
+/* Surface hides what lies behind it from this alpha on. */
 #define VXL_HIDING_ALPHA 0.98F
-#define VXL_HIDING_SHARE 0.5F
+/* A cut-out stops a ray if more than this share of it is left there. So one that is finer than the rays stops
+ * its share of them. */
+#define VXL_HIDING_SHARE(ray) (VXL_FLOAT((ray)*7U & 15U) * 0.0625F + 0.03125F)
 
 /* The model's depth maps. Each view serves two opposite directions. */
 #define VXL_VIEWS 16U
@@ -126,11 +133,15 @@
  * nothing hides has about the second value. */
 #define VXL_COSINE_STEPS 255.0F
 #define VXL_FULL_EXPOSURE 2040.0F
-/* A side counts as unseen if the other is this many times as exposed. At a model's edge a view may slip past
- * it. */
+/* One oblique direction gives a side about this exposure. */
+#define VXL_SOME_EXPOSURE 100U
+/* A side is far less exposed than the other if that has this many times as much. */
 #define VXL_EXPOSURE_RATIO 6U
-/* A normal is reversed if the back's exposure exceeds twice the front's by this much. */
-#define VXL_EXPOSURE_TO_REVERSE 100U
+/* A normal is reversed if the back has this exposure, and the front has less than VXL_SOME_EXPOSURE. */
+#define VXL_EXPOSURE_TO_REVERSE 300U
+/* A front faces the outside if it has some exposure but for surface within this many cells of it, such as a
+ * decal. */
+#define VXL_COVER_HEIGHT 1.0F
 /* Normals have cancelled if their mean is shorter than this. */
 #define VXL_SHORTEST_MEAN_NORMAL 0.25F
 /* A normal that could face either way takes the side of this direction, which few walls are parallel to. */

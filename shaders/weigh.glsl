@@ -20,7 +20,8 @@ struct Seen {
     bool is_hit;                  // by any ray, even one that does not see it
     uint rank;
     vec3 of_front, of_back;       // the weight of a hit
-    vec2 sides;                   // the weights of all of its front and its back
+    float weight;                 // the area that it counts as
+    bool is_reversed;             // its normal is to be
 };
 
 uvec3 on_axis(uint axis, uint value) {
@@ -28,7 +29,7 @@ uvec3 on_axis(uint axis, uint value) {
 }
 
 Seen cast_rays(Rays rays, vec3 corner, uint first_word) {
-    Seen seen = Seen(uvec3(0u), uvec3(0u), uvec3(0u), false, VXL_UNSEEN, vec3(0.0), vec3(0.0), vec2(0.0));
+    Seen seen = Seen(uvec3(0u), uvec3(0u), uvec3(0u), false, VXL_UNSEEN, vec3(0.0), vec3(0.0), 0.0, false);
     for (uint axis = 0u; axis < 3u; axis++) {
         AxisRays along = along_axis(rays, corner, axis);
         uvec3 bits = uvec3(0u);
@@ -65,47 +66,47 @@ uint greatest_axis(vec3 values) {
 // Each view takes a point of the triangle. In a block of one cell, view n takes the hit of ray n, along the axis with
 // the most hits that nothing in the cell hides, or else the first of them. In a larger block, the rays are spread over
 // all of it, along the axis that the triangle faces most.
-uvec2 exposure_of(uint triangle, Rays rays, ivec3 block, Seen seen, vec2 middle, bool is_needed) {
+uvec3 exposure_of(uint triangle, Rays rays, ivec3 block, Seen seen, vec2 middle, bool is_needed) {
     float side = float(1u << block_levels());
     uvec3 all_hits = (seen.from_above | seen.from_below) & seen.in_cell;
     uint axis = greatest_axis(side > 1.0 ? abs(rays.normal * sign(rays.per_area)) : vec3(bitCount(all_hits)));
     AxisRays along = along_axis(rays, corner_of_cell(rays, block), axis);
     uint hits = side > 1.0 ? (1u << along.count) - 1u : axis == 0u ? all_hits.x : axis == 1u ? all_hits.y : all_hits.z;
-    uvec2 exposure = uvec2(0u);
+    uvec3 exposure = uvec3(0u);
     for (uint view = 0u; view < (is_needed ? VXL_VIEWS : 0u); view++) {
         vec3 hit = hit_at(along, place_of_ray((hits >> view & 1u) != 0u ? view : uint(findLSB(hits))), side);
         vec2 point = side > 1.0 ? corners_within_triangle(hits != 0u ? hit.xy : vec2(1.0 / 3.0)).yz : hits != 0u ? hit.xy : middle;
         exposure += exposure_in_view(in_views(triangle), point, view);
     }
-    return without_unseen_side(exposure);
+    return exposure;
 }
 
 float area_without_hit(Seen seen, Fragment fragment) {
     return seen.is_hit ? 0.0 : VXL_WEIGHT_WITHOUT_HIT * max(fragment.area, 1e-6);
 }
 
-void see_from_outside(Rays rays, uvec2 exposure, Fragment fragment, inout Seen seen) {
-    vec2 shares = vec2(exposure) / VXL_FULL_EXPOSURE;
+void see_from_outside(Rays rays, uvec3 exposure, Fragment fragment, inout Seen seen) {
+    bvec2 is_minor = bvec2(exposure.x * VXL_EXPOSURE_RATIO < exposure.y, exposure.z >= VXL_SOME_EXPOSURE);
+    vec2 shares = vec2(exposure.xy) / VXL_FULL_EXPOSURE * vec2(1.0, is_minor.y ? VXL_WEIGHT_OF_BACK : 1.0);
     seen.of_front = shares.xxx;
     seen.of_back = shares.yyy;
-    seen.sides = sum_sides(rays, seen) + area_without_hit(seen, fragment) * shares * vec2(1.0, VXL_WEIGHT_OF_UNLIKELY);
-    if (exposure.y <= VXL_EXPOSURE_TO_REVERSE) // too little to turn the normal round
-        seen.sides = vec2(seen.sides.x + seen.sides.y, 0.0);
-    seen.rank = seen.sides != vec2(0.0) ? VXL_SEEN_FROM_OUTSIDE : VXL_UNSEEN;
+    vec2 sides = sum_sides(rays, seen) + area_without_hit(seen, fragment) * shares * vec2(1.0, VXL_WEIGHT_OF_UNLIKELY);
+    bool has_major_side = (sides.x > 0.0 && !is_minor.x) || (sides.y > 0.0 && !is_minor.y);
+    seen.weight = sides.x + sides.y;
+    seen.rank = has_major_side ? VXL_SEEN_FROM_OUTSIDE : seen.weight > 0.0 ? VXL_MINOR_SIDE_SEEN : VXL_UNSEEN;
+    seen.is_reversed = is_only_back_seen(exposure) && sides.y > 0.0;
 }
 
 void see_from_neighbours(Rays rays, ivec3 cell, inout Seen seen) {
     for (uint axis = 0u; axis < 3u; axis++) {
         ivec3 forward = ivec3(on_axis(axis, 1u)) * (rays.normal[axis] > 0.0 ? 1 : -1);
         seen.of_front[axis] = openness_of(cell, forward);
-        seen.of_back[axis] = openness_of(cell, -forward);
+        seen.of_back[axis] = openness_of(cell, -forward) * VXL_WEIGHT_OF_BACK;
     }
-    seen.sides = sum_sides(rays, seen);
-    seen.rank = seen.sides.x > 0.0 ? VXL_FRONT_SEEN_FROM_NEIGHBOUR : seen.sides.y > 0.0 ? VXL_BACK_SEEN_FROM_NEIGHBOUR : VXL_UNSEEN;
-    if (seen.sides.x > 0.0) {
-        seen.sides.y = 0.0;
-        seen.of_back = vec3(0.0);
-    }
+    vec2 sides = sum_sides(rays, seen);
+    seen.weight = sides.x + sides.y;
+    seen.rank = seen.weight > 0.0 ? VXL_SEEN_FROM_NEIGHBOUR : VXL_UNSEEN;
+    seen.is_reversed = sides.x == 0.0;
 }
 
 #ifdef DOMINANT
@@ -133,7 +134,7 @@ void run(uint index) {
         return;
     cube_indices[weights_start + index] = first_weight;
     uint triangle = triangle_of(item.address);
-    uvec2 exposure = uvec2(0u);
+    uvec3 exposure = uvec3(0u);
     uint exposed_block = 0xFFFFFFFFu; // the one that has that exposure, by its first cell in the brick
     do {
         uint bit = take_bit(left), shared_cell = shared_cell_at(brick, bit);
@@ -148,15 +149,14 @@ void run(uint index) {
         uint own_block = uint(in_brick.x | in_brick.y << 2 | in_brick.z << 4);
         bool may_be_seen = has_visibility != 0u && (!seen.is_hit || (seen.from_above | seen.from_below) != uvec3(0u));
         bool is_new = may_be_seen && own_block != exposed_block;
-        uvec2 found = exposure_of(triangle + bit / 64u, rays, block, seen, fragment.corners.yz, is_new);
+        uvec3 found = exposure_of(triangle + bit / 64u, rays, block, seen, fragment.corners.yz, is_new);
         exposure = is_new ? found : exposure;
         exposed_block = is_new ? own_block : exposed_block;
         see_from_outside(rays, exposure, fragment, seen);
         if (seen.rank == VXL_UNSEEN)
             see_from_neighbours(rays, cell, seen);
         atomicMax(layers[shared_cell].ranked, number | seen.rank << 30);
-        weights[first_weight + count_bits_below(item.mask, bit)] =
-            weight_word(seen.rank, seen.sides.y > 2.0 * seen.sides.x, seen.sides.x + seen.sides.y);
+        weights[first_weight + count_bits_below(item.mask, bit)] = weight_word(seen.rank, seen.is_reversed, seen.weight);
 #ifdef DOMINANT
         cast_votes(triangle + bit / 64u, rays, corner, seen, fragment, first_word + VXL_CELL_RAYS);
 #endif

@@ -1,27 +1,11 @@
 /* Transparency and cut-outs, on meshes from memory. */
-#include "support/support.h"
+#include "support/sheets.h"
 
 enum { SIDE = 128, CELLS = 24 };
 enum { MOST_MISSED = 6 }; /* texels, which is about what one sample stands for */
 
-/* A parallelogram from `corner`, with the whole texture on it. */
-static void add_quad(vxl_scene *scene, const float corner[3], const float across[3], const float down[3],
-                     vxl_mesh_desc mesh) {
-    static const float uvs[4][2] = {{0, 0}, {1, 0}, {1, 1}, {0, 1}};
-    float positions[4][3];
-    for (int i = 0; i < 12; i++)
-        positions[i / 3][i % 3] = corner[i % 3] + uvs[i / 3][0] * across[i % 3] + uvs[i / 3][1] * down[i % 3];
-    mesh.struct_size = sizeof mesh;
-    mesh.vertex_count = 4;
-    mesh.triangle_count = 2;
-    mesh.positions.data = positions;
-    mesh.uvs.data = mesh.mask_uvs.data = uvs;
-    mesh.indices.data = (uint32_t[]){0, 1, 2, 0, 2, 3};
-    assert_ok(vxl_scene_add_mesh(context, scene, &mesh));
-}
-
 static void add_pane(vxl_scene *scene, float depth, vxl_mesh_desc mesh) {
-    add_quad(scene, (float[]){0, 0, depth}, (float[]){1, 0, 0}, (float[]){0, 1, 0}, mesh);
+    add_sheet(scene, (float[]){0, 0, depth}, (float[]){1, 0, 0}, (float[]){0, 1, 0}, mesh);
 }
 
 static uint32_t texture_of(vxl_scene *scene, uint32_t side, const void *pixels, vxl_alpha_mode alpha) {
@@ -134,8 +118,8 @@ TEST(a_tilted_cut_out_fills_the_cells_that_have_surface_left_in_any_regions) {
         draw_discs(pixels);
         find_kept(pixels, &quad, within, near);
         vxl_scene *scene = empty_scene();
-        add_quad(scene, quad.corner, quad.across, quad.down,
-                 (vxl_mesh_desc){.texture = texture_of(scene, SIDE, pixels, VXL_ALPHA_CUT_OUT)});
+        add_sheet(scene, quad.corner, quad.across, quad.down,
+                  (vxl_mesh_desc){.texture = texture_of(scene, SIDE, pixels, VXL_ALPHA_CUT_OUT)});
         const vxl_grid grid = unit_grid(CELLS, CELLS, CELLS);
         vxl_octree *whole = octree_of(context, scene, &grid);
         vxl_octree *in_regions = octree_of(limited, scene, &grid);

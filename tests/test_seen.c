@@ -54,6 +54,15 @@ TEST(a_decal_hides_its_wall_however_near_it_is) {
     }
 }
 
+TEST(the_back_of_a_single_sheet_does_not_dilute_its_decal) {
+    for (uint32_t i = 0; i < 4; i++) {
+        vxl_scene *scene = empty_scene();
+        add_square(scene, 0, SIDE, WALL, (vxl_mesh_desc){.colour = white});
+        add_square(scene, 3, 9, WALL + (i % 2 ? 0.3F : 0.01F), (vxl_mesh_desc){.colour = black});
+        assert_colour(front_of(scene, i < 2 ? VXL_COLOUR_SEEN : VXL_COLOUR_DOMINANT), 0, 0, 0, 0);
+    }
+}
+
 TEST(faces_in_one_place_that_face_the_same_way_mix) {
     assert_colour(front_of(with_decal(0, (vxl_mesh_desc){.colour = black}), VXL_COLOUR_SEEN), 188, 188, 188,
                   1);
@@ -183,6 +192,24 @@ TEST(a_wall_shows_where_its_decal_is_cut_away) {
     vxl_voxels_destroy(volume);
 }
 
+TEST(a_grille_that_is_finer_than_the_rays_hides_its_share_of_a_wall) {
+    enum { TEXELS = 256 };
+    static uint8_t texels[TEXELS * TEXELS][4];
+    for (size_t quarters = 1; quarters <= 3; quarters++) {
+        for (size_t i = 0; i < COUNT_OF(texels); i++)
+            memcpy(texels[i], (uint8_t[]){0, 255, 0, i % 4 < quarters ? 255 : 0}, sizeof texels[i]);
+        const vxl_texture_desc image = {sizeof image, 4,      TEXELS,
+                                        TEXELS,       texels, .alpha_mode = VXL_ALPHA_CUT_OUT};
+        vxl_scene *scene = building(red);
+        vxl_mesh_desc grille = {0};
+        assert_ok(vxl_scene_add_texture(context, scene, &image, &grille.texture));
+        add_square(scene, 4, 8, WALL + 0.01F, grille);
+        const double share = (double)quarters / 4;
+        assert_colour(front_of(scene, VXL_COLOUR_SEEN), (int)lround(srgb_byte_of(1 - share)),
+                      (int)lround(srgb_byte_of(share)), 0, 2);
+    }
+}
+
 TEST(the_dominant_colour_is_one_of_the_textures_own) {
     enum { TEXELS = 64 };
     static uint8_t texels[TEXELS * TEXELS][3];
@@ -224,6 +251,7 @@ TEST(limits_change_no_value_in_any_mode) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_decal_hides_its_wall_however_near_it_is),
+        cmocka_unit_test(the_back_of_a_single_sheet_does_not_dilute_its_decal),
         cmocka_unit_test(faces_in_one_place_that_face_the_same_way_mix),
         cmocka_unit_test(a_decal_on_part_of_a_cell_counts_for_that_part),
         cmocka_unit_test(the_front_of_a_double_sided_face_hides_its_back),
@@ -235,6 +263,7 @@ int main(void) {
         cmocka_unit_test(glass_hides_nothing),
         cmocka_unit_test(glass_behind_a_wall_leaves_it_opaque),
         cmocka_unit_test(a_wall_shows_where_its_decal_is_cut_away),
+        cmocka_unit_test(a_grille_that_is_finer_than_the_rays_hides_its_share_of_a_wall),
         cmocka_unit_test(the_dominant_colour_is_one_of_the_textures_own),
         cmocka_unit_test(limits_change_no_value_in_any_mode),
     };

@@ -104,6 +104,18 @@ TEST(a_thin_wall_has_the_normal_of_its_outer_face) {
     }
 }
 
+TEST(the_ground_between_tall_walls_keeps_its_normal) {
+    vxl_scene *scene = empty_scene();
+    add_square(scene, 0, SIDE, 0.5F, (vxl_mesh_desc){0});
+    for (int wall = 0; wall < 2; wall++)
+        add_sheet(scene, (float[]){wall ? 7.5F : 3.5F, 0, 0.5F}, (float[]){0, SIDE, 0}, (float[]){0, 0, 8},
+                  (vxl_mesh_desc){0});
+    vxl_voxels *volume = with_channels(scene, SIDE, VXL_COLOUR_SEEN, ALL_CHANNELS);
+    for (uint32_t y = 0; y < SIDE; y++)
+        assert_int_equal(vxl_voxels_cell(volume, VXL_CHANNEL_NORMAL, 5, y, 0), UP_Z);
+    vxl_voxels_destroy(volume);
+}
+
 TEST(a_sheet_that_is_seen_from_both_sides_has_one_normal_all_over) {
     for (vxl_colour_mode mode = VXL_COLOUR_SEEN; mode <= VXL_COLOUR_MEAN; mode++) {
         vxl_scene *scene = empty_scene();
@@ -162,6 +174,7 @@ int main(void) {
         cmocka_unit_test(a_spheres_normals_point_outward),
         cmocka_unit_test(a_stretched_instance_keeps_its_normals_at_right_angles),
         cmocka_unit_test(a_thin_wall_has_the_normal_of_its_outer_face),
+        cmocka_unit_test(the_ground_between_tall_walls_keeps_its_normal),
         cmocka_unit_test(a_sheet_that_is_seen_from_both_sides_has_one_normal_all_over),
         cmocka_unit_test(the_channels_are_weighted_as_the_colour_is),
         cmocka_unit_test(the_colour_includes_the_emission_unless_that_is_stored_apart),

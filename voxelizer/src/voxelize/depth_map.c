@@ -4,6 +4,7 @@
 #include "voxelize/depth_map.h"
 
 #include "scene/texel_needs.h"
+#include "voxelize/footprint.h"
 #include "voxelize/triangle_cursor.h"
 
 #ifdef __SSE2__
@@ -161,14 +162,6 @@ static void weights_at(const face_in_view *face, int32_t column, int32_t row, fl
     weights[0] = 1 - weights[1] - weights[2];
 }
 
-static uint32_t wrapped_texel(double coordinate, uint32_t wrap, uint32_t side) {
-    if (wrap == VXL_WRAP_REPEAT)
-        coordinate -= floor(coordinate);
-    else if (wrap == VXL_WRAP_MIRROR)
-        coordinate = 1 - fabs(1 - (coordinate - 2 * floor(coordinate / 2)));
-    return (uint32_t)vxl_clamp(coordinate * side, 0, side - 1);
-}
-
 /* The alpha of a texture at a point of a face. It comes from a level that every scene has whole. */
 static double texture_alpha(const vxl_scene *scene, const vxl_cell_triangle *triangle,
                             const vxl_sampler *sampler, vxl_slot slot, const double weights[3]) {
@@ -182,11 +175,11 @@ static double texture_alpha(const vxl_scene *scene, const vxl_cell_triangle *tri
     for (uint32_t axis = 0; axis < 2; axis++) {
         double own[3];
         vxl_read_corners(scene, triangle, triangle->mesh->offsets[slot] + axis, own);
-        at[axis] = wrapped_texel(vxl_dot(own, weights), sampler->wrap[axis], size[axis]);
+        at[axis] = vxl_texel_along(vxl_dot(own, weights), size[axis], sampler->wrap[axis]);
     }
     const double alpha =
         (scene->texels.at[texture->first_texel[level] + at[1] * size[0] + at[0]] >> 24) / 255.0;
-    return mode == VXL_ALPHA_CUT_OUT ? alpha >= VXL_HIDING_SHARE : alpha;
+    return mode == VXL_ALPHA_CUT_OUT ? alpha >= VXL_HIDING_ALPHA : alpha;
 }
 
 /* Whether a face hides what lies behind its point with these barycentric weights. */
@@ -231,23 +224,33 @@ static void mark_run(vxl_visibility *visibility, uint32_t view, const vxl_drawn_
     }
 }
 
-static inline void draw_run(vxl_visibility *visibility, uint32_t view, const vxl_drawn_face *face,
-                            const face_in_view *in_view, pixel_run run) {
-    write_run(in_view, run, (int32_t)visibility->side,
-              visibility->pixels + ((size_t)view * visibility->side + (size_t)run.y) * visibility->side);
-    if (view < MARKING_VIEWS && run.first <= run.last)
-        mark_run(visibility, view, face, in_view, run);
-}
-
-__attribute__((noinline)) static void draw_hiding_pixels(vxl_visibility *visibility, uint32_t view,
-                                                         const vxl_drawn_face *face,
-                                                         const face_in_view *in_view, pixel_run run) {
+/* For a face with alpha. Its texture is read only for the pixels that it would change, since foliage lies in
+ * many layers. So it marks no coarse cells, or those would depend on the order of the faces. */
+__attribute__((noinline)) static void write_hiding_pixels(const vxl_visibility *visibility,
+                                                          const vxl_drawn_face *face,
+                                                          const face_in_view *in_view, pixel_run run,
+                                                          uint32_t *row) {
     for (int32_t x = run.first; x <= run.last; x++) {
+        const uint32_t depth = (uint32_t)(int32_t)(depths_at(in_view, (four_ints){x}, run.y)[0] + 0.5F);
+        if (depth <= (row[x] & 0xFFFF) && VXL_FARTHEST - depth <= row[x] >> 16)
+            continue;
         float weights[3];
         weights_at(in_view, x, run.y, weights);
         if (hides_at(visibility->placed.scene, face, weights))
-            draw_run(visibility, view, face, in_view, (pixel_run){run.y, x, x});
+            write_run(in_view, (pixel_run){run.y, x, x}, (int32_t)visibility->side, row);
     }
+}
+
+static inline void draw_run(vxl_visibility *visibility, uint32_t view, const vxl_drawn_face *face,
+                            const face_in_view *in_view, pixel_run run) {
+    uint32_t *row = visibility->pixels + ((size_t)view * visibility->side + (size_t)run.y) * visibility->side;
+    if (face->has_alpha) {
+        write_hiding_pixels(visibility, face, in_view, run, row);
+        return;
+    }
+    write_run(in_view, run, (int32_t)visibility->side, row);
+    if (view < MARKING_VIEWS && run.first <= run.last)
+        mark_run(visibility, view, face, in_view, run);
 }
 
 /* The first pixel at or after each place, and the last at or before it. They may lie one beyond the map. */
@@ -288,12 +291,7 @@ void vxl_draw_face(vxl_visibility *visibility, uint32_t view, const vxl_drawn_fa
         }
         const four_ints first = pixels_from(left, side);
         const four_ints last = pixels_up_to(right, side);
-        for (int32_t i = 0; i < 4 && row + i <= last_row; i++) {
-            const pixel_run run = {row + i, first[i], last[i]};
-            if (face->has_alpha)
-                draw_hiding_pixels(visibility, view, face, &in_view, run);
-            else
-                draw_run(visibility, view, face, &in_view, run);
-        }
+        for (int32_t i = 0; i < 4 && row + i <= last_row; i++)
+            draw_run(visibility, view, face, &in_view, (pixel_run){row + i, first[i], last[i]});
     }
 }

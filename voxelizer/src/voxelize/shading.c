@@ -57,8 +57,7 @@ vxl_slot vxl_slot_of_channel(uint32_t channel) {
                                               : VXL_SLOT_UV;
 }
 
-/* A coarser level has blends of unlike colours, so whatever goes into the dominant colour is from the finest.
- */
+/* The dominant colour is sampled from the finest level, since the others have blends of unlike colours. */
 vxl_filter vxl_filter_of_channel(const vxl_placement *placement, const vxl_texture *texture, uint32_t channel,
                                  const vxl_footprint *cell) {
     if (placement->colour_mode == VXL_COLOUR_DOMINANT && !vxl_has_channel(placement->varying, channel))

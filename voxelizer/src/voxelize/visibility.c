@@ -11,6 +11,13 @@ enum { LEAST_SIDE = 64, MOST_COARSE_SIDE = 64, MOST_CELLS = 1 << 30 };
 /* Their depth reaches this many, so that an empty pixel lies far below every surface. */
 #define DEPTH_MARGIN 16
 
+/* A triangle's own surface may appear this many cells above its plane, besides one step of depth. */
+#define ROUNDING_ABOVE 0.02
+/* A surface that curves away may appear this far below it, in cells and in pixels' widths. If more were
+ * allowed, a pixel that looks past an edge would seem to see the inside of a wall. */
+#define CURVING_BELOW 1.5
+#define CURVING_BELOW_PER_PIXEL 0.1
+
 /* The axes of an icosahedron and of its dodecahedron. They are evenly spread, and the same in a mirror. */
 #define PHI 1.618033988749895
 static const double view_axes[VXL_VIEWS][3] = {
@@ -53,10 +60,8 @@ static void fit_to_box(const double size[3], uint32_t most_side, vxl_visibility 
     visibility->side = (uint32_t)vxl_min(vxl_max(PIXELS_PER_CELL * diagonal, LEAST_SIDE), most_side);
     for (uint32_t view = 0; view < VXL_VIEWS; view++)
         fit_view(size, view, visibility);
-    /* The first allows for rounding. The second allows for a surface that curves away within a pixel, but not
-     * for a pixel that looks past an edge, or the inside of a wall would seem to be seen there. */
-    visibility->above = (float)(0.02 + diagonal / VXL_FARTHEST);
-    visibility->below = (float)(1.5 + 0.1 * diagonal / visibility->side);
+    visibility->above = (float)(ROUNDING_ABOVE + diagonal / VXL_FARTHEST);
+    visibility->below = (float)(CURVING_BELOW + CURVING_BELOW_PER_PIXEL * diagonal / visibility->side);
     while (ldexp(MOST_COARSE_SIDE, (int)visibility->coarse_levels) < vxl_max_abs(size))
         visibility->coarse_levels++;
     visibility->block_levels = visibility->coarse_levels - (visibility->coarse_levels > 0);

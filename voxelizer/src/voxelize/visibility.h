@@ -25,8 +25,8 @@ typedef struct vxl_visibility {
     /* A coarse cell is 2 to this power cells a side. The coarse grid has this size, and is empty beyond it.
      */
     uint32_t coarse_levels, coarse_size[3];
-    /* A block is 2 to this power cells a side, which is less than a pixel. A triangle's cells in one block
-     * share their exposure. */
+    /* A block is 2 to this power cells a side: one cell, or else less than a pixel. A triangle's cells in one
+     * block share their exposure. */
     uint32_t block_levels;
 
     /* A pixel has the greatest depth in its low half, and VXL_FARTHEST minus the least in its high half. */

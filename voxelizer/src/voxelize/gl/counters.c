@@ -5,8 +5,12 @@
 #include "voxelize/triangles.h"
 
 enum { LEAST_FACES_IN_BATCH = 2 * VXL_MAX_SUBTRIANGLES };
-/* A batch's triangles are read through a buffer texture, which must hold this many units. */
-enum { MOST_UNITS_IN_BATCH = 13 * VXL_BATCH_TRIANGLES };
+/* A batch's triangles are read through a buffer texture, which must hold this many units. Triangles with more
+ * records go in smaller batches. */
+enum {
+    MOST_UNITS_IN_BATCH =
+        (VXL_SHAPE_UNITS + VXL_SHADING_UNITS + VXL_ALPHA_TEST_UNITS + 1) * VXL_BATCH_TRIANGLES
+};
 enum { CELLS_IN_BRICK = 64 };
 
 /* A cube's index has 26 bits. Each waiting cube adds at most 64 to a count, which must not wrap. */

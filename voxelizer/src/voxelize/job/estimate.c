@@ -25,10 +25,10 @@ static const cpu_costs dominant = {700e-9, 400e-9};
 #define REGION_TRIANGLES 5e6
 
 static double cpu_seconds(const vxl_placement *placement, double triangles, double voxels) {
-    const cpu_costs *costs = !vxl_is_shaded(placement) ? &one_colour
- : placement->colour_mode == VXL_COLOUR_DOMINANT ? &dominant
-                             : placement->scene->textures.count > 0 ? &textured
-                                                                    : &several_colours;
+    const cpu_costs *costs = !vxl_is_shaded(placement)                       ? &one_colour
+                             : placement->colour_mode == VXL_COLOUR_DOMINANT ? &dominant
+                             : placement->scene->textures.count > 0          ? &textured
+                                                                             : &several_colours;
     return triangles * costs->triangle_seconds + voxels * costs->voxel_seconds;
 }
 

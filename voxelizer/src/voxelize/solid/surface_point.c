@@ -31,14 +31,6 @@ vxl_filter vxl_point_filter(const vxl_surface_point *point, vxl_slot slot, float
     return (vxl_filter){takes_finest ? 0 : vxl_colour_filter(texture, &cell).level};
 }
 
-static uint32_t texel_along(double coordinate, uint32_t size, uint32_t wrap) {
-    if (wrap == VXL_WRAP_MIRROR)
-        coordinate = 1 - fabs(coordinate - 2 * floor(coordinate / 2) - 1);
-    else if (wrap == VXL_WRAP_REPEAT)
-        coordinate -= floor(coordinate);
-    return (uint32_t)vxl_clamp(coordinate * size, 0, size - 1);
-}
-
 static double attribute_at(const vxl_surface_point *point, vxl_slot slot, uint32_t component) {
     double values[3];
     vxl_read_corners(point->scene, &point->triangle, point->triangle.mesh->offsets[slot] + component, values);
@@ -59,9 +51,9 @@ static uint32_t texel_at(const vxl_surface_point *point, vxl_slot slot) {
     float uvs[3][2];
     for (vxl_filter filter = vxl_point_filter(point, slot, uvs);; filter.level++) {
         const vxl_level_view view = vxl_view_level(scene, sampler, &filter, uvs);
-        uint32_t row = texel_along(v, view.size[1], sampler->wrap[1]);
+        uint32_t row = vxl_texel_along(v, view.size[1], sampler->wrap[1]);
         row += view.is_folded && row < view.size[1] / 2U ? view.size[1] : 0;
-        const uint32_t column = texel_along(u, view.size[0], sampler->wrap[0]);
+        const uint32_t column = vxl_texel_along(u, view.size[0], sampler->wrap[0]);
         const uint32_t texel = scene->texels.at[view.first_texel + row * view.size[0] + column];
         if (!has_alpha || texel >> 24 != 0 || filter.level + 1 == texture->level_count)
             return texel;

@@ -50,13 +50,19 @@ KERNEL void set_up_views(const vxl_visibility *visibility, const vxl_triangle_re
     }
 }
 
+typedef struct exposure {
+    uint32_t sides[2];
+    uint32_t uncovered_front; /* the front's, were nothing to lie closely over it */
+} exposure;
+
 /* Finds the exposures of the front and of the back, with one point of the triangle for each view. A
  * depth map's nearest pixel is compared with the triangle's plane, not with the point, so that a wall is told
  * from one just behind it however large the pixels are. */
-KERNEL void find_exposure(const vxl_visibility *visibility, const triangle_in_views *triangle,
-                          const weights points[VIEW_VECTORS], uint32_t exposure[2]) {
+KERNEL exposure exposure_of(const vxl_visibility *visibility, const triangle_in_views *triangle,
+                            const weights points[VIEW_VECTORS]) {
     const int32_t side = (int32_t)visibility->side;
     ints sums = {0}; /* the front's in the low half of each lane, and the back's in the high half */
+    ints uncovered = {0};
     for (int k = 0; k < VIEW_VECTORS; k++) {
         floats point[3];
         floats at[3];
@@ -81,17 +87,26 @@ KERNEL void find_exposure(const vxl_visibility *visibility, const triangle_in_vi
             triangle->cosines[k] & (under < visibility->above) & (under > -triangle->below);
         const ints faces = triangle->faces_viewer[k];
         sums += ((from_over | from_under << 16) & faces) | ((from_under | from_over << 16) & ~faces);
+        const floats over_front = choose(faces, over, under);
+        uncovered += triangle->cosines[k] & (over_front < visibility->above + VXL_COVER_HEIGHT) &
+                     (over_front > -triangle->below);
     }
     uint32_t both = 0;
-    for (int lane = 0; lane < LANES; lane++)
+    uint32_t uncovered_front = 0;
+    for (int lane = 0; lane < LANES; lane++) {
         both += (uint32_t)sums[lane];
-    const uint32_t front = both & 0xFFFF;
-    const uint32_t back = both >> 16;
-    exposure[FRONT] = front * VXL_EXPOSURE_RATIO < back ? 0 : front;
-    exposure[BACK] = back * VXL_EXPOSURE_RATIO < front ? 0 : back;
+        uncovered_front += (uint32_t)uncovered[lane];
+    }
+    return (exposure){{both & 0xFFFF, both >> 16}, uncovered_front};
 }
 
-/* Whether the triangle is seen mostly from behind, at points that are spread all over it. */
+/* The underside of the ground is more exposed than its top, so any exposure of the front keeps the normal as
+ * it is. */
+KERNEL bool is_only_back_seen(const exposure *found) {
+    return found->sides[FRONT] < VXL_SOME_EXPOSURE && found->sides[BACK] >= VXL_EXPOSURE_TO_REVERSE;
+}
+
+/* Whether the triangle is seen only from behind, at points that are spread all over it. */
 KERNEL bool is_seen_from_behind(const vxl_visibility *visibility, const triangle_in_views *triangle) {
     weights points[VIEW_VECTORS];
     for (int k = 0; k < VIEW_VECTORS; k++) {
@@ -100,9 +115,8 @@ KERNEL bool is_seen_from_behind(const vxl_visibility *visibility, const triangle
         const floats c = (as_floats(number >> 2) + 0.3F) / 4;
         points[k] = (weights){choose(b + c > 1, 1 - b, b), choose(b + c > 1, 1 - c, c)};
     }
-    uint32_t exposure[2];
-    find_exposure(visibility, triangle, points, exposure);
-    return exposure[BACK] > 2 * exposure[FRONT] + VXL_EXPOSURE_TO_REVERSE;
+    const exposure found = exposure_of(visibility, triangle, points);
+    return is_only_back_seen(&found);
 }
 
 /* The weight of what is seen from the next cell along an axis: 1 if that is empty. A filled coarse cell does

@@ -24,8 +24,7 @@ static void label(const vxl_chunk_task *task, uint32_t id, vxl_items items) {
     }
 }
 
-/* The pass that shades also labels. */
-static void visit_batch(const triangle_batch *batch, triangle_fn visit) {
+static void visit_batch(const triangle_batch *batch, triangle_fn visit, bool labels) {
     const vxl_scratch *scratch = batch->task->scratch;
     vxl_items items = {.end = scratch->items};
     for (size_t i = batch->first; i < batch->end; i++) {
@@ -34,20 +33,20 @@ static void visit_batch(const triangle_batch *batch, triangle_fn visit) {
             const vxl_triangle_records triangle = records_of(batch, i);
             visit(batch->target, &triangle, items);
         }
-        if (batch->arrays.ids && visit == vxl_shade)
+        if (batch->arrays.ids && labels)
             label(batch->task, batch->arrays.ids[i] - 1, items);
     }
 }
 
-static vxl_status visit_all(const chunk_triangles *triangles, triangle_fn visit) {
+static vxl_status visit_all(const chunk_triangles *triangles, triangle_fn visit, bool labels) {
     const triangle_batch *marked = triangles->marked;
     if (triangles->has_all) {
-        visit_batch(marked, visit);
+        visit_batch(marked, visit, labels);
         return VXL_OK;
     }
     for (triangle_batch again = empty_batch(marked->task, marked->target, triangles->is_shaded);
          rasterize_batch(&again);) {
-        visit_batch(&again, visit);
+        visit_batch(&again, visit, labels);
         VXL_TRY(vxl_check_cancelled(marked->task->thread));
     }
     return VXL_OK;
@@ -70,7 +69,7 @@ static struct vxl_brick_ranks rank_cells(const vxl_chunk_task *task) {
     return ranks;
 }
 
-/* Makes room for this many elements, all zeros, and for one more. */
+/* Makes room for this many elements, all zeros, and for a spare one that takes what is dropped. */
 #define RESERVE_ZEROED(list, elements)                                                                       \
     (VXL_RESERVE(NULL, list, (elements) + 1) != VXL_OK                                                       \
          ? VXL_ERROR_MEMORY                                                                                  \
@@ -132,7 +131,7 @@ static vxl_status prepare_layers(const chunk_triangles *triangles, vxl_target *t
     const bool is_dominant = target->placement->colour_mode == VXL_COLOUR_DOMINANT;
     VXL_TRY(RESERVE_ZEROED(task->scratch->layers, (size_t)target->shared_cells));
     if (!is_dominant)
-        VXL_TRY(visit_all(triangles, vxl_find_layers));
+        VXL_TRY(visit_all(triangles, vxl_find_layers, false));
     uint32_t coverages = 0;
     for (size_t i = 0; i < target->shared_cells; i++)
         coverages |= task->scratch->layers.at[i].coverage;
@@ -143,7 +142,7 @@ static vxl_status prepare_layers(const chunk_triangles *triangles, vxl_target *t
     number_blocks(target);
     VXL_TRY(RESERVE_ZEROED(task->scratch->layered_cells, count));
     VXL_TRY(RESERVE_ZEROED(task->scratch->votes, is_dominant ? count : 0));
-    return visit_all(triangles, vxl_draw_layers);
+    return visit_all(triangles, vxl_draw_layers, false);
 }
 
 vxl_status vxl_fill_channels(vxl_target *target, const triangle_batch *marked, bool has_all) {
@@ -155,7 +154,7 @@ vxl_status vxl_fill_channels(vxl_target *target, const triangle_batch *marked, b
     VXL_TRY(make_room(task, target, totals.filled));
     if (placement->colour_mode != VXL_COLOUR_MEAN && totals.shared > 0)
         VXL_TRY(prepare_layers(&triangles, target));
-    VXL_TRY(visit_all(&triangles, vxl_shade));
+    VXL_TRY(visit_all(&triangles, vxl_shade, true));
     for (size_t i = 0; i < task->out->bricks.count; i++) {
         const uint32_t brick = task->scratch->numbers[i];
         if (task->scratch->shared[brick] == 0)

@@ -99,7 +99,7 @@ void vxl_find_layers(const vxl_target *target, const vxl_triangle_records *trian
 }
 
 /* Which rays the triangle stops, if its alpha varies. */
-KERNEL ints is_hiding(const vxl_triangle_records *triangle, const alpha_sampler *sampler, weights at) {
+KERNEL ints is_hiding(const vxl_triangle_records *triangle, const alpha_sampler *sampler, weights at, int k) {
     const uint8_t *own = triangle->shading->transparencies;
     const floats alpha = 1 - interpolated(at, own[0], own[1], own[2]) / 255;
     if (!triangle->alpha_test)
@@ -107,7 +107,10 @@ KERNEL ints is_hiding(const vxl_triangle_records *triangle, const alpha_sampler 
     const floats left = alpha_left(sampler, within_triangle(at));
     if (triangle->alpha_test->rule & VXL_ALPHA_TEST_BLENDS)
         return alpha * left >= VXL_HIDING_ALPHA;
-    return (alpha >= VXL_HIDING_ALPHA) & (left >= VXL_HIDING_SHARE);
+    floats least = {0};
+    for (uint32_t lane = 0; lane < LANES; lane++)
+        least[lane] = VXL_HIDING_SHARE((uint32_t)k * LANES + lane);
+    return (alpha >= VXL_HIDING_ALPHA) & (left > least);
 }
 
 /* The queue's slots are those of the cells among the ones with layers. */
@@ -124,7 +127,7 @@ KERNEL void keep_nearest(const vxl_triangle_records *triangle, const triangle_ra
             for (int k = 0; k < RAY_VECTORS; k++, stored += LANES) {
                 ray_hits hits = hits_of(&along, &corners, cell, k);
                 if (sampler)
-                    hits.depths &= (words)is_hiding(triangle, sampler, hits.at);
+                    hits.depths &= (words)is_hiding(triangle, sampler, hits.at, k);
                 const shorts nearest = greater_shorts((shorts)hits.depths, (shorts)load_words(stored));
                 memcpy(stored, &nearest, sizeof nearest);
             }

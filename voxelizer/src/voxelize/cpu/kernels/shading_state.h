@@ -26,9 +26,10 @@ typedef struct source {
 /* How well the triangle's front and back are seen in one block of cells; see vxl_visibility. */
 typedef struct surroundings {
     uint32_t block;
-    float shares[2];      /* of a full exposure */
+    float shares[2];      /* the weight of an area that is seen from outside */
+    uint32_t ranks[2];    /* of a fragment that has such an area */
     float openness[3][2]; /* follows triangle_rays.along */
-    bool may_reverse, has_openness;
+    bool is_only_back_seen, has_openness;
 } surroundings;
 
 typedef struct shading_state {
@@ -66,7 +67,8 @@ typedef struct seen_fragment {
     uint16_t hitting, seeing; /* not 0 if any ray hits it, and if any sees it */
     float area_without_hit;   /* what it counts as, if no ray hits it */
     uint32_t rank;
-    float sides[2]; /* the weights of its front and its back, unless it is unseen */
+    float weight;     /* the area that it counts as, unless it is unseen */
+    bool is_reversed; /* its normal is to be */
 } seen_fragment;
 
 /* sample.c. The first sets `linear`, and the second `quantized`. The third does both. */

@@ -76,11 +76,10 @@ KERNEL void offer(words colours, floats weights_of_rays, uint32_t rank, uint32_t
 
 /* The weight of a ray that sees that side. In a fragment that is unseen, all rays count alike. */
 KERNEL float factor_of(const shading_state *p, const seen_fragment *seen, uint32_t along, int side) {
-    if (seen->rank == VXL_SEEN_FROM_OUTSIDE)
-        return p->surroundings.shares[side];
     if (seen->rank == VXL_UNSEEN)
         return 1;
-    return seen->sides[side] > 0 ? p->surroundings.openness[along][side] : 0;
+    return seen->rank == VXL_SEEN_FROM_NEIGHBOUR ? p->surroundings.openness[along][side]
+                                                 : p->surroundings.shares[side];
 }
 
 /* A fragment that no ray hits offers the colour of its middle to the first ray, as if that saw it. */
@@ -90,8 +89,7 @@ void vxl_cast_votes(const shading_state *p, size_t cell, const seen_fragment *se
     const plain_colours plain = plain_colours_of(p);
     floats alphas;
     if (!seen->hitting) {
-        const float area =
-            seen->rank == VXL_UNSEEN ? seen->area_without_hit : seen->sides[FRONT] + seen->sides[BACK];
+        const float area = seen->rank == VXL_UNSEEN ? seen->area_without_hit : seen->weight;
         const words colours = colours_at(p, &plain, middle, &alphas);
         offer(colours, alphas * (floats){VXL_RAYS * area}, seen->rank, votes->of[0][0]);
     }

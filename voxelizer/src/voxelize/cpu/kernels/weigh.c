@@ -1,6 +1,4 @@
-/* Weighs a triangle's fragments in the cells with layers by how well they are seen, as shaders/weigh.glsl
- * does.
- */
+/* Weighs a triangle's fragments by how well they are seen, as shaders/weigh.glsl does. */
 #include "voxelize/cpu/kernels/shading_state.h"
 
 void vxl_set_up_sides(shading_state *p) {
@@ -106,20 +104,25 @@ KERNEL uint32_t block_of(const vxl_target *target, uint32_t place) {
 static void look_around(shading_state *p, size_t cell, const seen_fragment *seen) {
     const vxl_visibility *visibility = p->target->placement->visibility;
     const uint32_t place = p->queue.places.at[cell];
-    uint32_t exposure[2] = {0};
+    exposure found = {{0}};
     if (visibility) {
         weights points[VIEW_VECTORS];
         if (visibility->block_levels > 0)
             choose_points_in_block(p, place, points);
         else
             choose_points_in_cell(p, cell, seen, points);
-        find_exposure(visibility, &p->in_views, points, exposure);
+        found = exposure_of(visibility, &p->in_views, points);
     }
     surroundings *around = &p->surroundings;
     around->block = block_of(p->target, place);
-    around->shares[FRONT] = (float)exposure[FRONT] / VXL_FULL_EXPOSURE;
-    around->shares[BACK] = (float)exposure[BACK] / VXL_FULL_EXPOSURE;
-    around->may_reverse = exposure[BACK] > VXL_EXPOSURE_TO_REVERSE;
+    const bool is_minor[2] = {found.sides[FRONT] * VXL_EXPOSURE_RATIO < found.sides[BACK],
+                              found.uncovered_front >= VXL_SOME_EXPOSURE};
+    for (int side = FRONT; side <= BACK; side++) {
+        around->shares[side] = (float)found.sides[side] / VXL_FULL_EXPOSURE;
+        around->ranks[side] = is_minor[side] ? VXL_MINOR_SIDE_SEEN : VXL_SEEN_FROM_OUTSIDE;
+    }
+    around->shares[BACK] *= is_minor[BACK] ? VXL_WEIGHT_OF_BACK : 1;
+    around->is_only_back_seen = is_only_back_seen(&found);
     around->has_openness = false;
 }
 
@@ -127,12 +130,13 @@ static void find_openness(shading_state *p, uint32_t place) {
     for (uint32_t i = 0; i < p->rays.count; i++) {
         const axis_rays *along = &p->rays.along[i];
         p->surroundings.openness[i][FRONT] = openness_of(p->target, place, along->axis, !along->faces_up);
-        p->surroundings.openness[i][BACK] = openness_of(p->target, place, along->axis, along->faces_up);
+        p->surroundings.openness[i][BACK] =
+            openness_of(p->target, place, along->axis, along->faces_up) * VXL_WEIGHT_OF_BACK;
     }
     p->surroundings.has_openness = true;
 }
 
-/* Each of these two sets the fragment's rank, and the weights of its front and its back. */
+/* Each of these two sets the fragment's rank, weight and side. */
 KERNEL void see_from_outside(const shading_state *p, seen_fragment *seen) {
     const surroundings *around = &p->surroundings;
     float areas[2] = {seen->area_without_hit, seen->area_without_hit * VXL_WEIGHT_OF_UNLIKELY};
@@ -140,10 +144,12 @@ KERNEL void see_from_outside(const shading_state *p, seen_fragment *seen) {
         areas[FRONT] += count_hits(seen->rays[i][FRONT], seen->in_cell[i]) * p->rays.area_per_hit;
         areas[BACK] += count_hits(seen->rays[i][BACK], seen->in_cell[i]) * p->rays.area_per_hit;
     }
+    const float front = areas[FRONT] * around->shares[FRONT];
     const float back = areas[BACK] * around->shares[BACK];
-    seen->sides[FRONT] = areas[FRONT] * around->shares[FRONT] + (around->may_reverse ? 0 : back);
-    seen->sides[BACK] = around->may_reverse ? back : 0;
-    seen->rank = seen->sides[FRONT] + seen->sides[BACK] > 0 ? VXL_SEEN_FROM_OUTSIDE : VXL_UNSEEN;
+    seen->rank = (uint32_t)vxl_max_size(front > 0 ? around->ranks[FRONT] : VXL_UNSEEN,
+                                        back > 0 ? around->ranks[BACK] : VXL_UNSEEN);
+    seen->weight = front + back;
+    seen->is_reversed = around->is_only_back_seen && back > 0;
 }
 
 KERNEL void see_from_neighbours(const shading_state *p, seen_fragment *seen) {
@@ -153,11 +159,9 @@ KERNEL void see_from_neighbours(const shading_state *p, seen_fragment *seen) {
             sides[side] += count_hits(seen->rays[i][side], seen->in_cell[i]) * p->rays.area_per_hit *
                            p->surroundings.openness[i][side];
     }
-    seen->rank = sides[FRONT] > 0  ? VXL_FRONT_SEEN_FROM_NEIGHBOUR
-                 : sides[BACK] > 0 ? VXL_BACK_SEEN_FROM_NEIGHBOUR
-                                   : VXL_UNSEEN;
-    seen->sides[FRONT] = sides[FRONT];
-    seen->sides[BACK] = sides[FRONT] > 0 ? 0 : sides[BACK];
+    seen->weight = sides[FRONT] + sides[BACK];
+    seen->rank = seen->weight > 0 ? VXL_SEEN_FROM_NEIGHBOUR : VXL_UNSEEN;
+    seen->is_reversed = sides[FRONT] == 0;
 }
 
 /* Forgets the fragments of lower ranks that a cell has had. */
@@ -180,7 +184,7 @@ KERNEL void weigh(shading_state *p, size_t i, seen_fragment *seen) {
             look_around(p, i, seen);
         see_from_outside(p, seen);
     }
-    if (seen->seeing && seen->rank == VXL_UNSEEN && (votes || layers->rank < VXL_SEEN_FROM_OUTSIDE)) {
+    if (seen->seeing && seen->rank == VXL_UNSEEN && (votes || layers->rank <= VXL_SEEN_FROM_NEIGHBOUR)) {
         if (!p->surroundings.has_openness)
             find_openness(p, place);
         see_from_neighbours(p, seen);
@@ -188,15 +192,15 @@ KERNEL void weigh(shading_state *p, size_t i, seen_fragment *seen) {
     if (votes)
         vxl_cast_votes(p, i, seen, &scratch->votes.at[layers->number]);
     if (seen->rank < layers->rank) {
-        p->queue.slots.at[i] = p->target->shared_cells;
+        p->queue.slots.at[i] = p->target->shared_cells; /* the spare sums, which nothing reads */
         return;
     }
     if (seen->rank > layers->rank)
         empty_sums(p->target, p->queue.slots.at[i]);
     layers->rank = seen->rank;
     if (seen->rank != VXL_UNSEEN) {
-        p->areas[i / LANES][i % LANES] = seen->sides[FRONT] + seen->sides[BACK];
-        p->reversed.at[i] = seen->sides[BACK] > 2 * seen->sides[FRONT] ? UINT32_MAX : 0;
+        p->areas[i / LANES][i % LANES] = seen->weight;
+        p->reversed.at[i] = seen->is_reversed ? UINT32_MAX : 0;
     }
 }
 
