@@ -51,6 +51,17 @@ static bool takes_room(const vxl_gl_job *job, size_t list) {
     return list != VXL_SHARED_CELLS_LIST || job->is_shaded;
 }
 
+static size_t most_voxels(const vxl_device *device, const vxl_gl_job *job) {
+    size_t limit = UINT32_MAX;
+    if (job->is_shaded || job->has_ids)
+        limit = job->buffer_limit / (job->has_ids ? sizeof(vxl_voxel_ids) : sizeof(uint32_t));
+    if (job->output && job->output->has_list)
+        limit = vxl_min_size(limit, device->binding_limit / sizeof(vxl_voxel));
+    if (job->output && job->placement->channels)
+        limit = vxl_min_size(limit, device->binding_limit / VXL_CHANNELS_BYTES);
+    return limit;
+}
+
 uint32_t vxl_greatest_capacity(const vxl_device *device, const vxl_gl_job *job, size_t list) {
     const size_t working = job->buffer_limit;
     size_t limit = UINT32_MAX;
@@ -60,12 +71,7 @@ uint32_t vxl_greatest_capacity(const vxl_device *device, const vxl_gl_job *job, 
         limit =
             vxl_min_size(working / VXL_CUBE_BYTES, device->is_software ? MOST_CUBES_IN_SOFTWARE : MOST_CUBES);
     } else if (list == VXL_VOXELS_LIST) {
-        if (job->is_shaded || job->has_ids)
-            limit = working / (job->has_ids ? sizeof(vxl_voxel_ids) : sizeof(uint32_t));
-        if (job->output && job->output->has_list)
-            limit = vxl_min_size(limit, device->binding_limit / sizeof(vxl_voxel));
-        if (job->output && job->placement->channels)
-            limit = vxl_min_size(limit, device->binding_limit / VXL_CHANNELS_BYTES);
+        limit = most_voxels(device, job);
     } else if (list == VXL_SHARED_CELLS_LIST) {
         limit = working / (VXL_SUMS_BYTES + vxl_clear_bytes(job->placement)) - 1;
     } else if (list == VXL_LAYERED_CELLS_LIST) {

@@ -60,16 +60,16 @@ void vxl_shade_channels(shading_state *p) {
     size_t number = 0;
     for (vxl_channel_set left = varying; left != 0; left &= left - 1, number++) {
         const uint32_t channel = vxl_lowest_bit(left);
-        queued_words values;
+        queued_words *values = &p->values;
         vxl_sample(p, &p->channels[number]);
         if (channel == VXL_CHANNEL_NORMAL)
-            pack_normals(p, &values);
+            pack_normals(p, values);
         else
-            pack_values(p, channel, &p->channels[number], &values);
+            pack_values(p, channel, &p->channels[number], values);
         uint32_t *out = p->target->values[channel];
         for (size_t i = 0, end = p->first_shared; i < end; i++)
-            out[p->queue.slots.at[i]] = values.at[i];
-        add_to_channel_sums(p, channel == VXL_CHANNEL_NORMAL ? &values : NULL,
+            out[p->queue.slots.at[i]] = values->at[i];
+        add_to_channel_sums(p, channel == VXL_CHANNEL_NORMAL ? values : NULL,
                             p->target->scratch->channel_sums.at + number, vxl_count_bits(varying));
     }
 }

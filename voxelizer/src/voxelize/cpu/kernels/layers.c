@@ -63,13 +63,13 @@ KERNEL words covered_rays(const triangle_coverage *triangle, words places) {
 
 static void cover_queued(const triangle_coverage *triangle, cell_queue *queue, vxl_layers *layers) {
     const triangle_coverage own = *triangle;
-    queued_words covered;
+    queued_words *covered = &queue->places; /* which are of no further use */
     for (size_t k = 0, end = pad(queue); k < end; k++)
-        covered.vectors[k] = covered_rays(&own, queue->places.vectors[k]);
+        covered->vectors[k] = covered_rays(&own, queue->places.vectors[k]);
     for (size_t i = 0, end = queue->count; i < end; i++) {
         uint32_t *coverage = &layers[queue->slots.at[i]].coverage;
         *coverage |=
-            covered.at[i] | own.facing | (*coverage & (covered.at[i] | own.opposite) ? VXL_HAS_LAYERS : 0);
+            covered->at[i] | own.facing | (*coverage & (covered->at[i] | own.opposite) ? VXL_HAS_LAYERS : 0);
     }
     queue->count = 0;
 }

@@ -33,7 +33,7 @@ void vxl_apply_texture(shading_state *p, const source *from) {
     const sampling s = sampling_of_source(p, from);
     const size_t end = p->vectors;
     tap taps[QUEUE_VECTORS];
-    for (uint32_t done = 0; done < from->taps; done++) {
+    for (uint32_t done = 0; s.texels && done < from->taps; done++) {
         const float steps = (float)done - 0.5F * (float)(from->taps - 1);
         if (s.wrap[1] == VXL_SAMPLING_FOLDED)
             locate_folded_taps(p, from, steps, taps);

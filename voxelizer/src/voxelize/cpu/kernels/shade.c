@@ -191,7 +191,7 @@ KERNEL uint32_t taps_of(const vxl_triangle_shading *shading) {
  * the last channel. */
 KERNEL const vxl_channel_shading *added_emission(const vxl_placement *placement,
                                                  const vxl_triangle_records *triangle) {
-    if (!vxl_adds_emission(placement))
+    if (!triangle->channels || !vxl_adds_emission(placement))
         return NULL;
     const vxl_channel_shading *record = &triangle->channels[vxl_count_bits(placement->varying)];
     const uint16_t *factor = record->shading.colours[0];

@@ -39,24 +39,23 @@ typedef struct shading_state {
     floats widths[QUEUE_VECTORS], areas[QUEUE_VECTORS], alphas[QUEUE_VECTORS];
     linear_rgb linear[QUEUE_VECTORS]; /* of the texture */
     queued_words quantized[3], weights;
-    queued_words reversed; /* all ones where the normal is to be; set only with `has_layers` */
-    size_t first_shared;   /* the cells from here on are shared */
+    queued_words reversed;      /* all ones where the normal is to be; set only with `has_layers` */
+    queued_words values;        /* of the channel that is being made */
+    triangle_rays rays;         /* set only with `has_layers` */
+    triangle_in_views in_views; /* set only with `has_layers` or normals */
+    size_t first_shared;        /* the cells from here on are shared */
     size_t vectors;
 
     const vxl_target *target;
     vxl_triangle_records triangle;
     triangle_frame frame; /* unset for a triangle in one cell without an alpha test */
     source colour, channels[VXL_CHANNEL_COUNT];
-    const source *emission; /* to add to the colour, or NULL */
+    const source *emission;    /* to add to the colour, or NULL */
+    surroundings surroundings; /* of the last cell that needed them */
     bool is_in_one_cell, has_alpha;
     bool has_layers; /* in any of its cells */
     bool needs_points, needs_widths;
-
-    /* These are set only with `has_layers` or normals, and the first only with `has_layers`. */
-    triangle_rays rays;
-    triangle_in_views in_views;
-    surroundings surroundings; /* of the last cell that needed them */
-    bool is_seen_from_behind;
+    bool is_seen_from_behind; /* set only with `has_layers` or normals */
 } shading_state;
 
 /* How a fragment in a cell with layers is seen. The arrays follow triangle_rays.along, and have the front and
