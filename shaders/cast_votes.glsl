@@ -6,7 +6,8 @@
 // The corners' values times the nearest texel, and that texel's alpha.
 vec4 nearest_value(Shading shading, vec3 corners) {
     vec2 uv = mat3x2(shading.uvs[0], shading.uvs[1], shading.uvs[2]) * corners;
-    return vec4(corner_colours(shading) * corners, 1.0) * nearest(sampling_of(shading.first_texel, shading.size, shading.sampling), uv);
+    return vec4(corner_colours(shading) * corners, 1.0) *
+           nearest(sampling_of(shading.first_texel, shading.size, shading.sampling), uv);
 }
 
 // Returns the sRGB colour at the point with these barycentric weights, and gives its alpha.
@@ -44,7 +45,8 @@ void cast_votes(uint triangle, Rays rays, vec3 corner, Seen seen, Fragment fragm
             uint number = uint(findLSB(left));
             bool is_own = seen.is_hit && (seen.in_cell[axis] >> number & 1u) != 0u;
             float alpha;
-            uint colour = colour_at(triangle, is_own ? corners_within_triangle(hit_of(along, number).xy) : fragment.corners, alpha);
+            uint colour =
+                colour_at(triangle, is_own ? corners_within_triangle(hit_of(along, number).xy) : fragment.corners, alpha);
             vec2 areas = vec2(seeing >> number & 1u) * factors * (is_own ? 1.0 : VXL_WEIGHT_BEYOND_CELL);
             vec2 offered = (seen.is_hit ? areas : vec2(without_hit, 0.0)) * alpha * float(VXL_RAYS);
             offer(first_vote + 2u * axis * VXL_RAYS + number, colour, offered.x, seen.rank);

@@ -32,7 +32,8 @@ void run(uint voxel) {
         uvec2 own = uvec2(0u, 255u - difference(colour, seen) / 3u << 24 | colour);
         for (uint other = colour != last ? first : end; other < end; other++) {
             uint vote = votes[other];
-            own.x += (4u + (vote >> 24 & 3u) << (vote >> 26 & 15u)) * (VXL_LIKE_COLOURS - min(difference(colour, vote), VXL_LIKE_COLOURS));
+            own.x += (4u + (vote >> 24 & 3u) << (vote >> 26 & 15u)) *
+                     (VXL_LIKE_COLOURS - min(difference(colour, vote), VXL_LIKE_COLOURS));
         }
         best = own.x > best.x || (own.x == best.x && own.y > best.y) ? own : best;
         last = colour;

@@ -100,7 +100,8 @@ uvec3 parts_in_cell(uint triangle, Fragment fragment, uvec3 colour, bool is_reve
     vec2 uv = mat3x2(record.shading.uvs[0], record.shading.uvs[1], record.shading.uvs[2]) * fragment.corners;
     vec3 texels = filtered(filtering_of(record.shading, record.sharpness), uv, fragment.width);
     uvec3 parts = quantize(record.gain * texels * (corner_colours(record.shading) * fragment.corners));
-    return channel == 0u ? with_emission(colour, parts) : channel == VXL_NORMAL_CHANNEL && is_reversed ? VXL_LINEAR_ONE - parts : parts;
+    return channel == 0u ? with_emission(colour, parts)
+                         : channel == VXL_NORMAL_CHANNEL && is_reversed ? VXL_LINEAR_ONE - parts : parts;
 }
 #endif
 

@@ -75,7 +75,8 @@ uvec3 exposure_of(uint triangle, Rays rays, ivec3 block, Seen seen, vec2 middle,
     uvec3 exposure = uvec3(0u);
     for (uint view = 0u; view < (is_needed ? VXL_VIEWS : 0u); view++) {
         vec3 hit = hit_at(along, place_of_ray((hits >> view & 1u) != 0u ? view : uint(findLSB(hits))), side);
-        vec2 point = side > 1.0 ? corners_within_triangle(hits != 0u ? hit.xy : vec2(1.0 / 3.0)).yz : hits != 0u ? hit.xy : middle;
+        vec2 point = side > 1.0 ? corners_within_triangle(hits != 0u ? hit.xy : vec2(1.0 / 3.0)).yz
+                                : hits != 0u ? hit.xy : middle;
         exposure += exposure_in_view(in_views(triangle), point, view);
     }
     return exposure;
