@@ -213,7 +213,7 @@ static uint32_t voxel_towards(const builder *build, uint32_t height, uint32_t bl
 static uint32_t median_voxel(const builder *build, uint32_t height, uint32_t block, uint32_t child) {
     const uint32_t *surface_colours = build->surface->values[VXL_CHANNEL_COLOUR].at;
     uint32_t voxels[VXL_MOST_COLOURS_COMPARED];
-    uint32_t colours[VXL_MOST_COLOURS_COMPARED];
+    uint32_t colours[VXL_MOST_COLOURS_COMPARED] = {0};
     size_t count = 0;
     for (uint32_t others = surface_in(build, height, block); others != 0; others &= others - 1) {
         const uint32_t other = vxl_lowest_bit(others);
