@@ -259,10 +259,11 @@ static vxl_status fill_texture(texture_filler *filler) {
     if (vxl_is_recipe_for_values(recipe))
         return fill_values(filler);
     const uint32_t least[2] = {0, recipe->alpha == VXL_ALPHA_BLEND ? recipe->least_alpha : 0};
-    for (int i = 0; i < 2 * 256; i++)
-        filler->adjusted[i / 256][i % 256] = (uint8_t)vxl_clamp(
-            255.0 * recipe->base[i / 256] + (double)recipe->gain[i / 256] * (i % 256) + 0.5, least[i / 256],
-            255);
+    for (int part = 0; part < 2; part++) {
+        for (int value = 0; value < 256; value++)
+            filler->adjusted[part][value] = (uint8_t)vxl_clamp(
+                255.0 * recipe->base[part] + (double)recipe->gain[part] * value + 0.5, least[part], 255);
+    }
     filler->mask_channel = (char)recipe->mask_channel;
     filler->is_mask_in_colour = recipe->images[0] == recipe->images[1] && recipe->mask_channel;
     if (recipe->images[1] != VXL_ABSENT && !filler->is_mask_in_colour)
