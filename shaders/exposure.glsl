@@ -44,7 +44,7 @@ InViews in_views(uint triangle) {
 }
 
 // The exposures in one view, at the point with the barycentric weights of b and c: of the front, of the back, and of the
-// front were nothing to lie closely over it.
+// front, ignoring surface within VXL_COVER_HEIGHT of it.
 uvec3 exposure_in_view(InViews t, vec2 weights, uint view) {
     vec3 point = t.a + (weights.x * t.ab + weights.y * t.ac);
     vec3 at, rise, direction;

@@ -21,7 +21,7 @@ struct Seen {
     uint rank;
     vec3 of_front, of_back;       // the weight of a hit
     float weight;                 // the area that it counts as
-    bool is_reversed;             // its normal is to be
+    bool is_reversed;             // its normal points to the back
 };
 
 uvec3 on_axis(uint axis, uint value) {

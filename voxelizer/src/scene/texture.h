@@ -30,3 +30,12 @@ vxl_status vxl_check_texel_count(vxl_context *context, uint64_t count);
 
 /* Makes every mesh and texture ignore its alpha. */
 vxl_status vxl_scene_make_opaque(vxl_context *context, vxl_scene *scene);
+
+/* The nearest texel to a texture coordinate, along a side of this size. */
+static inline uint32_t vxl_texel_along(double coordinate, uint32_t size, uint32_t wrap) {
+    if (wrap == VXL_WRAP_MIRROR)
+        coordinate = 1 - fabs(coordinate - 2 * floor(coordinate / 2) - 1);
+    else if (wrap == VXL_WRAP_REPEAT)
+        coordinate -= floor(coordinate);
+    return (uint32_t)vxl_clamp(coordinate * size, 0, size - 1);
+}

@@ -4,7 +4,7 @@
 #include "voxelize/depth_map.h"
 
 #include "scene/texel_needs.h"
-#include "voxelize/footprint.h"
+#include "scene/texture.h"
 #include "voxelize/triangle_cursor.h"
 
 #ifdef __SSE2__

@@ -41,12 +41,3 @@ typedef struct vxl_level_view {
  * cannot show in the result has no patch, and gets the finest whole level. */
 vxl_level_view vxl_view_level(const vxl_scene *scene, const vxl_sampler *sampler, const vxl_filter *filter,
                               float uvs[3][2]);
-
-/* The nearest texel to a texture coordinate, along a side of this size. */
-static inline uint32_t vxl_texel_along(double coordinate, uint32_t size, uint32_t wrap) {
-    if (wrap == VXL_WRAP_MIRROR)
-        coordinate = 1 - fabs(coordinate - 2 * floor(coordinate / 2) - 1);
-    else if (wrap == VXL_WRAP_REPEAT)
-        coordinate -= floor(coordinate);
-    return (uint32_t)vxl_clamp(coordinate * size, 0, size - 1);
-}

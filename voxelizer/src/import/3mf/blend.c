@@ -1,16 +1,9 @@
 /* Blending layers in linear light, by the equations of the materials extension's chapter 5. */
 #include "base/task_queue.h"
 #include "import/3mf/builder.h"
+#include "scene/texture.h"
 
 enum { TEXELS_PER_TASK = 1 << 14, TASKS_BETWEEN_POLLS = 64 };
-
-static size_t texel_at(double coordinate, uint32_t size, uint32_t wrap) {
-    if (wrap == VXL_WRAP_REPEAT)
-        coordinate -= floor(coordinate);
-    else if (wrap == VXL_WRAP_MIRROR)
-        coordinate = 1 - fabs(coordinate - 2 * floor(coordinate / 2) - 1);
-    return (size_t)vxl_clamp(coordinate * size, 0, size - 1);
-}
 
 static vxl_3mf_colour colour_of(const vxl_3mf *document, const vxl_3mf_face_layer *layer,
                                 const double weights[3]) {
@@ -21,9 +14,9 @@ static vxl_3mf_colour colour_of(const vxl_3mf *document, const vxl_3mf_face_laye
     const vxl_3mf_texture *texture = layer->texture;
     if (!texture)
         return (vxl_3mf_colour){{(float)value[0], (float)value[1], (float)value[2], (float)value[3]}};
-    const size_t row = layer->size[1] - 1 - texel_at(value[1], layer->size[1], texture->wrap[1]);
+    const size_t row = layer->size[1] - 1 - vxl_texel_along(value[1], layer->size[1], texture->wrap[1]);
     const uint32_t texel =
-        layer->texels[row * layer->size[0] + texel_at(value[0], layer->size[0], texture->wrap[0])];
+        layer->texels[row * layer->size[0] + vxl_texel_along(value[0], layer->size[0], texture->wrap[0])];
     const bool is_outside = (texture->has_border[0] && fabs(value[0] - 0.5) > 0.5 + 1e-9) ||
                             (texture->has_border[1] && fabs(value[1] - 0.5) > 0.5 + 1e-9);
     const float *linear = document->linear;

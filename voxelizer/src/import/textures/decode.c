@@ -247,9 +247,11 @@ static vxl_status take_value_row(texture_filler *filler, const uint32_t *row) {
 /* An image's values are linear. They are encoded as sRGB, so that they are filtered as colours are. */
 static vxl_status fill_values(texture_filler *filler) {
     const vxl_recipe *recipe = filler->recipe;
-    for (int i = 0; i < 2 * 256; i++)
-        filler->adjusted[i / 256][i % 256] = vxl_linear_to_srgb_byte(
-            vxl_clamp(recipe->base[i / 256] + (double)recipe->gain[i / 256] * (i % 256) / 255, 0, 1));
+    for (int part = 0; part < 2; part++) {
+        for (int value = 0; value < 256; value++)
+            filler->adjusted[part][value] = vxl_linear_to_srgb_byte(
+                vxl_clamp(recipe->base[part] + (double)recipe->gain[part] * value / 255, 0, 1));
+    }
     return read_image(filler, 0, take_value_row);
 }
 

@@ -5,12 +5,6 @@
 #include "voxelize/triangles.h"
 
 enum { LEAST_FACES_IN_BATCH = 2 * VXL_MAX_SUBTRIANGLES };
-/* A batch's triangles are read through a buffer texture, which must hold this many units. Triangles with more
- * records go in smaller batches. */
-enum {
-    MOST_UNITS_IN_BATCH =
-        (VXL_SHAPE_UNITS + VXL_SHADING_UNITS + VXL_ALPHA_TEST_UNITS + 1) * VXL_BATCH_TRIANGLES
-};
 enum { CELLS_IN_BRICK = 64 };
 
 /* A cube's index has 26 bits. Each waiting cube adds at most 64 to a count, which must not wrap. */
@@ -27,7 +21,7 @@ size_t vxl_triangle_bytes(const vxl_placement *placement, bool is_shaded, bool h
 
 static size_t most_triangles_in_batch(const vxl_gl_job *job) {
     const size_t units = vxl_triangle_bytes(job->placement, job->is_shaded, job->has_ids) / VXL_UNIT_BYTES;
-    return vxl_min_size(MOST_UNITS_IN_BATCH / units, VXL_BATCH_TRIANGLES);
+    return vxl_min_size(VXL_MOST_UNITS_IN_BATCH / units, VXL_BATCH_TRIANGLES);
 }
 
 /* A batch leaves an eighth of its places for what clipping adds. */

@@ -19,12 +19,6 @@ enum { SHARES_OF_VIDEO_MEMORY = 24 };
 enum { LEAST_ON_CARD = 16 << 20, MOST_WITHOUT_CARD = 128 << 20 };
 #define LARGE_CARD_BYTES ((size_t)3 << 30)
 
-/* A buffer texture must hold all the records of a batch's triangles. OpenGL promises less, so this is
- * checked. */
-enum {
-    NEEDED_TEXELS = VXL_BATCH_TRIANGLES * (VXL_SHAPE_UNITS + VXL_SHADING_UNITS + VXL_ALPHA_TEST_UNITS + 1)
-};
-
 static void choose_limits(vxl_device *device) {
     const GladGLContext *gl = &device->gl;
     const vxl_budget *budget = &device->context->budget;
@@ -57,10 +51,10 @@ vxl_status vxl_device_open(vxl_context *context, vxl_gl_loader loader, vxl_devic
         return VXL_FAIL(context, VXL_ERROR_DEVICE, "the OpenGL context was lost");
     GLint texels = 0;
     gl->GetIntegerv(GL_MAX_TEXTURE_BUFFER_SIZE, &texels);
-    if (texels < NEEDED_TEXELS)
+    if (texels < VXL_MOST_UNITS_IN_BATCH)
         return VXL_FAIL(context, VXL_ERROR_DEVICE,
-                        "buffer textures of %d texels are needed, but those of %s hold %d", NEEDED_TEXELS,
-                        renderer, texels);
+                        "buffer textures of %d texels are needed, but those of %s hold %d",
+                        VXL_MOST_UNITS_IN_BATCH, renderer, texels);
     snprintf(device->name, sizeof device->name, "%s", renderer);
     device->is_software = vxl_is_software_renderer(renderer);
     /* Most of Intel's GPUs since 2019 emulate doubles, and no query tells which. */

@@ -5,7 +5,15 @@
 
 #include <glad/gl.h>
 #include <passes.h>
+#include <rules.h>
 #include <voxelizer/gl.h>
+
+/* A batch's triangles are read through a buffer texture, which must hold this many units. OpenGL promises
+ * less, so a device is checked. Triangles with more records go in smaller batches. */
+enum {
+    VXL_MOST_UNITS_IN_BATCH =
+        VXL_BATCH_TRIANGLES * (VXL_SHAPE_UNITS + VXL_SHADING_UNITS + VXL_ALPHA_TEST_UNITS + 1)
+};
 
 /* VXL_SHADER(NAME) is shaders/NAME.comp, for a file that includes <shader_sources.h>. */
 #define VXL_SHADER(name) ((vxl_shader){#name, name##_comp})

@@ -52,7 +52,7 @@ KERNEL void set_up_views(const vxl_visibility *visibility, const vxl_triangle_re
 
 typedef struct exposure {
     uint32_t sides[2];
-    uint32_t uncovered_front; /* the front's, were nothing to lie closely over it */
+    uint32_t uncovered_front; /* the front's, ignoring surface within VXL_COVER_HEIGHT of it */
 } exposure;
 
 /* Finds the exposures of the front and of the back, with one point of the triangle for each view. A
@@ -126,10 +126,9 @@ KERNEL float openness_of(const vxl_target *target, uint32_t place, uint32_t axis
     if (!visibility)
         return 1;
     int32_t cell[3];
+    unpack_place(place, cell);
     for (int i = 0; i < 3; i++)
-        cell[i] = (target->corner[i] + (int32_t)(place >> i * VXL_PLACE_BITS & VXL_PLACE_MASK) +
-                   visibility->shift[i]) >>
-                  visibility->coarse_levels;
+        cell[i] = (target->corner[i] + cell[i] + visibility->shift[i]) >> visibility->coarse_levels;
     cell[axis] += from_below ? -1 : 1;
     const uint32_t bit = vxl_bit_of_coarse_cell(visibility, cell);
     if (bit == VXL_ABSENT || !vxl_is_coarse_cell_filled(visibility, bit))

@@ -26,6 +26,11 @@ KERNEL float scalar_dot(const float a[3], const float b[3]) {
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }
 
+KERNEL void unpack_place(uint32_t place, int32_t cell[3]) {
+    for (int axis = 0; axis < 3; axis++)
+        cell[axis] = (int32_t)(place >> axis * VXL_PLACE_BITS & VXL_PLACE_MASK);
+}
+
 KERNEL bool is_in_one_cell(const vxl_triangle_shape *shape) {
     int32_t differing = 0;
     for (int axis = 0; axis < 3; axis++)

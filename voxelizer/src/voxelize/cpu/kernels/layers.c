@@ -63,7 +63,7 @@ KERNEL words covered_rays(const triangle_coverage *triangle, words places) {
 
 static void cover_queued(const triangle_coverage *triangle, cell_queue *queue, vxl_layers *layers) {
     const triangle_coverage own = *triangle;
-    queued_words *covered = &queue->places; /* which are of no further use */
+    queued_words *covered = &queue->places; /* each result overwrites its cell's place */
     for (size_t k = 0, end = pad(queue); k < end; k++)
         covered->vectors[k] = covered_rays(&own, queue->places.vectors[k]);
     for (size_t i = 0, end = queue->count; i < end; i++) {

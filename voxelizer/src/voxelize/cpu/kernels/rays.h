@@ -111,11 +111,6 @@ KERNEL weights weights_of_rays(const triangle_rays *rays, const axis_rays *along
                      along->c.at_rays[k] * side + at_corners(along->c.slopes, u, v)};
 }
 
-KERNEL void unpack_place(uint32_t place, int32_t cell[3]) {
-    for (int axis = 0; axis < 3; axis++)
-        cell[axis] = (int32_t)(place >> axis * VXL_PLACE_BITS & VXL_PLACE_MASK);
-}
-
 /* An axis's three values at the corner of each cell in a queue, and the place of the cell's middle along it.
  */
 typedef struct queued_corners {

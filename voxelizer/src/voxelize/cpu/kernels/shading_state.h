@@ -39,7 +39,7 @@ typedef struct shading_state {
     floats widths[QUEUE_VECTORS], areas[QUEUE_VECTORS], alphas[QUEUE_VECTORS];
     linear_rgb linear[QUEUE_VECTORS]; /* of the texture */
     queued_words quantized[3], weights;
-    queued_words reversed;      /* all ones where the normal is to be; set only with `has_layers` */
+    queued_words reversed;      /* all ones for a reversed normal; set only with `has_layers` */
     queued_words values;        /* of the channel that is being made */
     triangle_rays rays;         /* set only with `has_layers` */
     triangle_in_views in_views; /* set only with `has_layers` or normals */
@@ -67,7 +67,7 @@ typedef struct seen_fragment {
     float area_without_hit;   /* what it counts as, if no ray hits it */
     uint32_t rank;
     float weight;     /* the area that it counts as, unless it is unseen */
-    bool is_reversed; /* its normal is to be */
+    bool is_reversed; /* its normal points to the back */
 } seen_fragment;
 
 /* sample.c. The first sets `linear`, and the second `quantized`. The third does both. */

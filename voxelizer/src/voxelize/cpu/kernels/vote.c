@@ -122,13 +122,21 @@ KERNEL ints differences(words colours, uint32_t other) {
     return sums;
 }
 
-/* The votes of the highest rank. Those for one colour are added up where that is cheap. */
+KERNEL uint32_t highest_rank(const vxl_votes *all) {
+    ints ranks = {0};
+    for (size_t first = 0; first < VOTES; first += LANES)
+        ranks = greater_ints(ranks, (ints)(load_words((const uint32_t *)all + first) >> 30));
+    return (uint32_t)((signs(ranks > 0) != 0) + (signs(ranks > 1) != 0) + (signs(ranks > 2) != 0));
+}
+
+/* The votes of the highest rank. Consecutive votes for one colour are added up. */
 typedef struct tally {
     uint32_t colours[VOTES + LANES], weights[VOTES];
     size_t count;
 } tally;
 
-static void add_up(const vxl_votes *all, uint32_t rank, tally *made) {
+static void add_up(const vxl_votes *all, tally *made) {
+    const uint32_t rank = highest_rank(all);
     const uint32_t *votes = (const uint32_t *)all;
     made->count = 0;
     for (size_t first = 0; first < VOTES; first += LANES) {
@@ -167,21 +175,13 @@ static uint32_t dominant_of(const tally *votes, uint32_t seen) {
     return best & 0xFFFFFF;
 }
 
-KERNEL uint32_t highest_rank(const vxl_votes *all) {
-    ints ranks = {0};
-    for (size_t first = 0; first < VOTES; first += LANES)
-        ranks = greater_ints(ranks, (ints)(load_words((const uint32_t *)all + first) >> 30));
-    return (uint32_t)((signs(ranks > 0) != 0) + (signs(ranks > 1) != 0) + (signs(ranks > 2) != 0));
-}
-
 void vxl_count_votes(const vxl_target *target, uint32_t brick) {
     const vxl_scratch *scratch = target->scratch;
     uint32_t *colours = target->values[VXL_CHANNEL_COLOUR] + scratch->ranks[brick].filled;
     const vxl_layers *layers = scratch->layers.at + scratch->ranks[brick].shared;
     for (uint32_t i = 0; i < vxl_count_bits(scratch->shared[brick]); i++) { /* all of its cells are shared */
         tally votes;
-        const vxl_votes *own = &scratch->votes.at[layers[i].number];
-        add_up(own, highest_rank(own), &votes);
+        add_up(&scratch->votes.at[layers[i].number], &votes);
         colours[i] = (colours[i] & 0xFF000000) | dominant_of(&votes, colours[i] & 0xFFFFFF);
     }
 }
