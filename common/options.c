@@ -60,9 +60,12 @@ const vxl_option vxl_options[] = {
     {"colour", "--colour", "seen|mean|dominant", IS(CHOICE), SURFACE, FIELD(shape, colour), .alias = "color",
      .help = "how a cell gets its colour; seen, the default, averages the surface that can be seen, mean "
              "all of it, and dominant takes the commonest seen colour, for crisp voxel art"},
-    {"with", "--with", "normal,metallic,roughness,emission", IS(CHOICES), SURFACE, FIELD(shape, channels),
+    {"with", "--with", "normal,metallic,roughness,emission,coverage,distance", IS(CHOICES), SURFACE, FIELD(shape, channels),
      1 << VXL_CHANNEL_NORMAL,
      .help = "give each voxel any of these channels too; .svoz, .npz, .ply and .vdb hold them all"},
+    {"band", "--band", "CELLS", IS(NUMBER), "surface", VXL_IN_VOXELIZE | VXL_IN_JOB, FIELD(shape, band), .least = 1,
+     .wanted = "a number of cells from 1, such as 3",
+     .help = "with distance: keep the cells this near the surface (default: 3), or clamp a dense array there"},
     {"opaque", "--opaque", NULL, IS(FLAG), MODEL, BIT(load, VXL_LOAD_OPAQUE),
      .help = "ignore all alpha: no cut-outs and no transparency"},
     {"animation", "--animation", "NAME", IS(TEXT), MODEL | VXL_MAY_BE_WHOLE, FIELD(load, animation),

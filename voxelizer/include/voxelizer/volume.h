@@ -23,7 +23,10 @@ typedef enum vxl_channel {
     VXL_CHANNEL_NORMAL = 2,
     VXL_CHANNEL_METALLIC = 3,  /* glTF's, from 0 to 255, linear */
     VXL_CHANNEL_ROUGHNESS = 4, /* glTF's, from 0 to 255, linear */
-    VXL_CHANNEL_EMISSION = 5   /* sRGB, as 0xBBGGRR */
+    VXL_CHANNEL_EMISSION = 5,  /* sRGB, as 0xBBGGRR */
+    /* The values of these two are the bits of a float. */
+    VXL_CHANNEL_COVERAGE = 6, /* the share of the cell's volume that is inside the solid, from 0 to 1 */
+    VXL_CHANNEL_DISTANCE = 7  /* from the cell's centre to the surface, in model units; negative inside */
 } vxl_channel;
 
 typedef struct vxl_voxel {

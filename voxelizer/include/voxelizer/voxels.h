@@ -37,6 +37,10 @@ typedef struct vxl_shape_options {
      * colour includes the emission unless that is a channel of its own. */
     uint32_t channels;
     uint32_t reserved;
+    /* With VXL_CHANNEL_DISTANCE, the voxels are the cells whose centres lie within this many cells of the
+     * surface. It is at least 1, or INFINITY for every cell of the grid. By default it is 3, but vxl_run()
+     * then gives a dense array the distance of every cell. */
+    double band;
 } vxl_shape_options;
 
 /* `shape` may be NULL. The volume is empty if the scene fills no cell, and has ids if any mesh has one. */

@@ -59,6 +59,7 @@ static vxl_status check_job(vxl_context *context, const vxl_job *job, file_job *
     VXL_TRY(vxl_destination_of(context, job->output, job->save, &checked->destination));
     VXL_TRY(vxl_require_channels(context, &checked->destination, checked->spec.shape.channels));
     vxl_skip_unstored_colour(&checked->spec, checked->destination.channels);
+    checked->spec.is_dense = checked->destination.format->holds_one_of != 0;
     if (vxl_is_voxel_file(job->model))
         return VXL_FAIL(
             context, VXL_ERROR_ARGUMENT,

@@ -38,8 +38,10 @@ const vxl_element_type vxl_element_types[VXL_CHANNEL_COUNT] = {
     [VXL_CHANNEL_NORMAL] = {"normals.npy", {"nx", "ny", "nz"}, VXL_FLOAT32, 3, 12, write_normals},
     [VXL_CHANNEL_METALLIC] = {"metallic.npy", {"metallic"}, VXL_UINT8, 1, 1, write_bytes},
     [VXL_CHANNEL_ROUGHNESS] = {"roughness.npy", {"roughness"}, VXL_UINT8, 1, 1, write_bytes},
-    [VXL_CHANNEL_EMISSION] = {
-        "emission.npy", {"emission_red", "emission_green", "emission_blue"}, VXL_UINT8, 3, 3, write_rgb}};
+    [VXL_CHANNEL_EMISSION] =
+        {"emission.npy", {"emission_red", "emission_green", "emission_blue"}, VXL_UINT8, 3, 3, write_rgb},
+    [VXL_CHANNEL_COVERAGE] = {"coverage.npy", {"coverage"}, VXL_FLOAT32, 1, 4, write_words},
+    [VXL_CHANNEL_DISTANCE] = {"distance.npy", {"distance"}, VXL_FLOAT32, 1, 4, write_words}};
 
 static inline void repeat_element(const uint8_t *element, size_t bytes, size_t count, uint8_t *out,
                                   size_t stride) {
@@ -75,7 +77,7 @@ void vxl_write_elements(const vxl_listed_chunk *cells, uint32_t channel, size_t 
 }
 
 const vxl_element_type *vxl_dense_element_type(vxl_channel_set channels) {
-    channels &= VXL_WITH_SHADING;
+    channels &= VXL_WITH_SHADING | VXL_WITH_FIELDS;
     assert(vxl_count_bits(channels) <= 1);
     return channels ? &vxl_element_types[vxl_lowest_bit(channels)] : NULL;
 }

@@ -125,8 +125,9 @@ static vxl_status export_npz(vxl_store *store, const vxl_destination *destinatio
 }
 
 const vxl_format vxl_npy_format = {".npy", .check_size = vxl_check_dense_size, .export = export_npy,
-                                   .holds_one_of = VXL_WITH_SHADING};
+                                   .holds_one_of = VXL_WITH_SHADING | VXL_WITH_FIELDS};
 const vxl_format vxl_npz_format = {
-    ".npz", .export = export_npz, .channels = VXL_WITH_COLOUR | VXL_WITH_ID | VXL_WITH_SHADING,
+    ".npz", .export = export_npz,
+    .channels = VXL_WITH_COLOUR | VXL_WITH_ID | VXL_WITH_SHADING | VXL_WITH_FIELDS,
     .limits = {.most_voxels = UINT32_MAX, .name = "the limit of 4,294,967,295 voxels in a .npz"},
     .needs_placement = true};

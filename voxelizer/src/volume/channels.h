@@ -2,10 +2,11 @@
 #pragma once
 
 #include <stddef.h>
+#include <string.h>
 #include <voxelizer/volume.h>
 
 /* In the order of the public vxl_channel. A row NAME stands for `const vxl_channel_type vxl_NAME_channel`. */
-#define VXL_CHANNELS(X) X(colour) X(id) X(normal) X(metallic) X(roughness) X(emission)
+#define VXL_CHANNELS(X) X(colour) X(id) X(normal) X(metallic) X(roughness) X(emission) X(coverage) X(distance)
 
 #define VXL_NUMBER_CHANNEL(name) vxl_##name##_number,
 enum { VXL_CHANNELS(VXL_NUMBER_CHANNEL) VXL_CHANNEL_COUNT };
@@ -19,12 +20,29 @@ enum {
     VXL_WITH_METALLIC = 1 << VXL_CHANNEL_METALLIC,
     VXL_WITH_ROUGHNESS = 1 << VXL_CHANNEL_ROUGHNESS,
     VXL_WITH_EMISSION = 1 << VXL_CHANNEL_EMISSION,
+    VXL_WITH_COVERAGE = 1 << VXL_CHANNEL_COVERAGE,
+    VXL_WITH_DISTANCE = 1 << VXL_CHANNEL_DISTANCE,
+    /* The channels that describe the shape itself. Their values are floats. */
+    VXL_WITH_FIELDS = VXL_WITH_COVERAGE | VXL_WITH_DISTANCE,
     /* The channels that a renderer shades a voxel with, besides its colour. */
     VXL_WITH_SHADING = VXL_WITH_NORMAL | VXL_WITH_METALLIC | VXL_WITH_ROUGHNESS | VXL_WITH_EMISSION
 };
 
 static inline bool vxl_has_channel(vxl_channel_set set, uint32_t channel) {
     return set >> channel & 1;
+}
+
+/* A value of VXL_WITH_FIELDS as a number, and back. */
+static inline float vxl_float_of_value(uint32_t value) {
+    float number = 0;
+    memcpy(&number, &value, sizeof number);
+    return number;
+}
+
+static inline uint32_t vxl_value_of_float(float number) {
+    uint32_t value = 0;
+    memcpy(&value, &number, sizeof value);
+    return value;
 }
 
 /* A value as up to four numbers that can be averaged, and the share of a cube that is filled. All five are

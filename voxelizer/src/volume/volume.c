@@ -2,7 +2,8 @@
 
 vxl_volume vxl_volume_like(const vxl_volume *volume) {
     const uint32_t *size = volume->size;
-    return (vxl_volume){{size[0], size[1], size[2]}, volume->lattice, volume->channels, volume->id_names};
+    return (vxl_volume){
+        {size[0], size[1], size[2]}, volume->lattice, volume->channels, volume->id_names, volume->band};
 }
 
 uint64_t vxl_known_bytes(const vxl_volume *volume, uint32_t levels) {

@@ -27,6 +27,10 @@ struct vxl_volume {
     vxl_lattice lattice;
     vxl_channel_set channels;     /* always with the colour */
     const vxl_id_names *id_names; /* may be NULL */
+    /* With the distance: every cell whose centre is within this many cells of the surface is a voxel. Any
+     * other cell is farther away, on the same side as the voxels next to it. It is INFINITY if every cell is
+     * a voxel with its true distance, and 0 if it is not known. */
+    double band;
     /* The totals are zeros unless they are known beforehand. `blocks` counts its octree's, by level. */
     uint64_t voxels, blocks[VXL_MAX_LEVELS];
     /* Roughly the bytes of all its chunks, or UINT64_MAX if pulling it twice is better than holding it. */

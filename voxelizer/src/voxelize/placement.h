@@ -16,6 +16,7 @@ typedef struct vxl_voxel_spec {
     const vxl_grid *grid;
     vxl_shape_options shape; /* already checked */
     bool is_colourless;      /* any colour will do */
+    bool is_dense;           /* the output has a value for every cell */
     bool may_be_empty;
     const vxl_subgrid *subgrid;       /* optional */
     const vxl_wanted_cells *wanted;   /* optional */
@@ -97,6 +98,11 @@ static inline double vxl_first_multiple(double low, double voxel_size) {
 /* How many cells a grid needs from its origin to reach `high`. */
 static inline double vxl_cells_to(double high, double origin, double voxel_size) {
     return vxl_max(1, ceil(fabs(high - origin) / voxel_size - VXL_SNAP_NOISE));
+}
+
+/* The half width of the distance's band in cells, as given or by default; 0 without that channel. */
+static inline double vxl_band_of(const vxl_shape_options *shape) {
+    return !(shape->channels & VXL_WITH_DISTANCE) ? 0 : shape->band != 0 ? shape->band : 3;
 }
 
 /* Copies and checks the caller's options, and clears the colour's and the id's bits in `channels`. `theirs`

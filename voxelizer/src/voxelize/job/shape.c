@@ -38,7 +38,7 @@ static vxl_status begin_surface(vxl_context *context, vxl_backend *backend, cons
 }
 
 void vxl_skip_unstored_colour(vxl_voxel_spec *spec, vxl_channel_set stored) {
-    spec->is_colourless = !(stored & VXL_WITH_COLOUR) && !spec->shape.channels;
+    spec->is_colourless = !(stored & VXL_WITH_COLOUR) && !(spec->shape.channels & VXL_WITH_SHADING);
     if (spec->is_colourless)
         spec->shape.colour =
             VXL_COLOUR_MEAN; /* the cheapest, for a model whose alpha must be sampled anyway */
