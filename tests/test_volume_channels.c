@@ -179,12 +179,52 @@ TEST(an_empty_volume_keeps_its_channels) {
     vxl_voxels_destroy(loaded);
 }
 
+TEST(coverage_and_distances_are_checked_and_kept_with_their_band) {
+    vxl_array channels[VXL_CHANNEL_DISTANCE + 1] = {
+        [VXL_CHANNEL_COVERAGE] = {(float[]){0.25F, 1}},
+        [VXL_CHANNEL_DISTANCE] = {(double[]){0.5, -2}, VXL_TYPE_DOUBLE}};
+    vxl_voxels_desc desc = {sizeof desc,
+                            {2, 1, 1},
+                            .filled = {(uint8_t[]){1, 1}},
+                            .channels = channels,
+                            .channel_count = COUNT_OF(channels),
+                            .band = 3};
+    vxl_voxels *voxels = NULL;
+    assert_ok(vxl_voxels_create(context, &desc, &voxels));
+    assert_int_equal(vxl_voxels_cell(voxels, VXL_CHANNEL_COVERAGE, 0, 0, 0), 0x3E800000);
+    assert_int_equal(vxl_voxels_cell(voxels, VXL_CHANNEL_DISTANCE, 1, 0, 0), 0xC0000000);
+    vxl_voxels_info info = {sizeof info};
+    assert_ok(vxl_voxels_get_info(context, voxels, &info));
+    assert_true(info.band == 3);
+    vxl_voxels_destroy(voxels);
+
+    const struct {
+        vxl_array coverage, distance;
+        double band;
+        const char *words;
+    } faults[] = {
+        {{(float[]){0, 1.5F}}, {0}, 0, "element 1 of the coverage values is not from 0 to 1"},
+        {{0}, {(float[]){NAN, 0}}, 0, "element 0 of the distances is not finite"},
+        {{0}, {(double[]){0, 1e300}, VXL_TYPE_DOUBLE}, 0, "element 1 of the distances is not finite"},
+        {{(uint8_t[]){0, 1}, VXL_TYPE_UINT8}, {0}, 0, "VXL_TYPE_FLOAT"},
+        {{0}, {(float[]){0, 0}}, -1, "the band must be 0 or more"},
+        {{0}, {0}, 3, "needs the distance channel"}};
+    for (size_t i = 0; i < COUNT_OF(faults); i++) {
+        channels[VXL_CHANNEL_COVERAGE] = faults[i].coverage;
+        channels[VXL_CHANNEL_DISTANCE] = faults[i].distance;
+        desc.band = faults[i].band;
+        assert_int_equal(vxl_voxels_create(context, &desc, &voxels), VXL_ERROR_ARGUMENT);
+        assert_non_null(strstr(vxl_message(context), faults[i].words));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(normals_are_scaled_to_unit_length),
         cmocka_unit_test(a_value_that_its_channel_cannot_hold_is_named),
         cmocka_unit_test(opposite_normals_leave_one_of_them_and_emission_is_averaged_as_light),
         cmocka_unit_test(all_channels_read_back_from_memory_and_from_a_svoz_of_several_segments),
+        cmocka_unit_test(coverage_and_distances_are_checked_and_kept_with_their_band),
         cmocka_unit_test(an_empty_volume_keeps_its_channels)};
     return RUN_TESTS(tests);
 }

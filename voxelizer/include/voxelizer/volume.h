@@ -51,10 +51,14 @@ typedef struct vxl_voxels_info {
     uint32_t channels; /* bit c is set if it has channel c */
     uint32_t name_count;
     const vxl_named_id *names; /* by rising id; they last as long as the volume. An id may have none. */
+    /* With the distance: every cell whose centre is within this many cells of the surface is a voxel. It is
+     * INFINITY if every cell is a voxel with its true distance, and 0 if it is not known. */
+    double band;
 } vxl_voxels_info;
 
 /* Give either `cells` or `filled`. Arrays are UINT32, UINT16 or UINT8, but `filled` is UINT8 by default, and
- * colours and emission are always UINT32. Normals are UINT32, or else x, y and z as FLOAT or DOUBLE. */
+ * colours and emission are always UINT32. Normals are UINT32, or else x, y and z as FLOAT or DOUBLE.
+ * Coverage and distances are FLOAT, which is their default, or DOUBLE. */
 typedef struct vxl_voxels_desc {
     uint32_t struct_size;
     uint32_t size[3];                              /* each from 1 to 65,536 */
@@ -70,6 +74,7 @@ typedef struct vxl_voxels_desc {
     uint32_t channel_count;
     uint32_t name_count;
     const vxl_named_id *names; /* by rising id; they need the id channel */
+    double band;               /* optional, as in vxl_voxels_info; it needs the distance channel */
 } vxl_voxels_desc;
 
 /* Copies the caller's own cells. Meanwhile it takes 32 more bytes for each. */

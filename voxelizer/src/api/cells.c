@@ -5,6 +5,7 @@
 #include "volume/normal.h"
 #include "volume/voxels.h"
 
+#include <float.h>
 #include <inttypes.h>
 
 typedef struct sorted_cell {
@@ -46,6 +47,10 @@ static vxl_status take_array(vxl_context *context, vxl_array *array, uint32_t ty
 }
 
 static vxl_status take_channel(vxl_context *context, uint32_t channel, vxl_array *array) {
+    if (vxl_has_channel(VXL_WITH_FIELDS, channel))
+        return array->type == VXL_TYPE_DEFAULT || has_floats(array)
+                   ? take_layout(context, array, VXL_TYPE_FLOAT, 1)
+                   : refuse(context, "coverage and distances must be VXL_TYPE_FLOAT or VXL_TYPE_DOUBLE");
     if (channel == VXL_CHANNEL_NORMAL && has_floats(array))
         return take_layout(context, array, array->type, 3);
     VXL_TRY(take_array(context, array, VXL_TYPE_UINT32, 1));
@@ -69,6 +74,9 @@ static vxl_status take_channels(cell_volume *own, const vxl_voxels_desc *desc) {
         own->arrays[channel] = desc->channels[channel];
         VXL_TRY(take_channel(own->context, channel, &own->arrays[channel]));
     }
+    if (!(desc->band >= 0) || (desc->band > 0 && !own->arrays[VXL_CHANNEL_DISTANCE].data))
+        return refuse(own->context, "the band must be 0 or more, and needs the distance channel");
+    own->volume.band = desc->band;
     for (uint32_t i = 0, last = 0; i < desc->name_count; last = desc->names[i++].id) {
         const vxl_named_id *named = &desc->names[i];
         VXL_TRY(vxl_struct_refuse(own->context, "vxl_named_id", named->reserved));
@@ -147,6 +155,16 @@ static vxl_status read_vector(const cell_volume *own, uint64_t element, uint32_t
     return VXL_OK;
 }
 
+static vxl_status read_field(const cell_volume *own, uint32_t channel, uint64_t element, uint32_t *value) {
+    const double number = vxl_component(&own->arrays[channel], element, 0);
+    if (!(fabs(number) <= FLT_MAX))
+        return refuse_value(own, channel, element, "is not finite as a float");
+    if (channel == VXL_CHANNEL_COVERAGE && (number < 0 || number > 1))
+        return refuse_value(own, channel, element, "is not from 0 to 1");
+    *value = vxl_value_of_float((float)number);
+    return VXL_OK;
+}
+
 /* A normal that is as near to unit length as rounding leaves one keeps its bytes. */
 static uint32_t with_unit_length(uint32_t normal) {
     float vector[3];
@@ -160,6 +178,8 @@ static uint32_t with_unit_length(uint32_t normal) {
 
 /* Checks one of the caller's values, and gives it as the channel holds it. */
 static vxl_status read_value(const cell_volume *own, uint32_t channel, uint64_t element, uint32_t *value) {
+    if (vxl_has_channel(VXL_WITH_FIELDS, channel))
+        return read_field(own, channel, element, value);
     if (has_floats(&own->arrays[channel]))
         return read_vector(own, element, value);
     *value = (uint32_t)vxl_component(&own->arrays[channel], element, 0);

@@ -122,7 +122,8 @@ vxl_status vxl_voxels_get_info(vxl_context *context, const vxl_voxels *voxels, v
                              .voxels = volume->voxels,
                              .channels = volume->channels,
                              .name_count = (uint32_t)voxels->id_names.all.count,
-                             .names = voxels->names};
+                             .names = voxels->names,
+                             .band = volume->band};
     memcpy(facts.size, volume->size, sizeof facts.size);
     memcpy(facts.origin, volume->lattice.origin, sizeof facts.origin);
     return vxl_struct_write(context, "vxl_voxels_info", info, &facts, sizeof facts);
