@@ -6,7 +6,8 @@
 static const char *const names[] = {
     [VXL_CHANNEL_COLOUR] = "colour",       [VXL_CHANNEL_ID] = "id",
     [VXL_CHANNEL_NORMAL] = "normal",       [VXL_CHANNEL_METALLIC] = "metallic",
-    [VXL_CHANNEL_ROUGHNESS] = "roughness", [VXL_CHANNEL_EMISSION] = "emission"};
+    [VXL_CHANNEL_ROUGHNESS] = "roughness", [VXL_CHANNEL_EMISSION] = "emission",
+    [VXL_CHANNEL_COVERAGE] = "coverage",   [VXL_CHANNEL_DISTANCE] = "distance"};
 enum { NAME_COUNT = sizeof names / sizeof names[0] };
 
 const char *channel_name(uint32_t channel) {

@@ -77,7 +77,7 @@ void vxl_write_elements(const vxl_listed_chunk *cells, uint32_t channel, size_t 
 }
 
 const vxl_element_type *vxl_dense_element_type(vxl_channel_set channels) {
-    channels &= VXL_WITH_SHADING | VXL_WITH_FIELDS;
+    channels &= VXL_DENSE_CHANNELS;
     assert(vxl_count_bits(channels) <= 1);
     return channels ? &vxl_element_types[vxl_lowest_bit(channels)] : NULL;
 }

@@ -7,6 +7,8 @@
 typedef enum vxl_number_type { VXL_UINT8, VXL_UINT32, VXL_FLOAT32 } vxl_number_type;
 
 enum { VXL_MOST_ELEMENT_BYTES = 12 };
+/* A dense array can hold any one of these in place of occupancy. */
+enum { VXL_DENSE_CHANNELS = VXL_WITH_ID | VXL_WITH_SHADING | VXL_WITH_FIELDS };
 
 typedef struct vxl_element_type {
     const char *file_name;     /* of its array in a .npz */

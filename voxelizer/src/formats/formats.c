@@ -76,7 +76,7 @@ vxl_status vxl_require_channels(vxl_context *context, vxl_destination *destinati
                                 vxl_channel_set channels) {
     assert(channels >> VXL_CHANNEL_COUNT == 0);
     const vxl_format *format = destination->format;
-    channels &= ~(vxl_channel_set)(VXL_WITH_COLOUR | VXL_WITH_ID);
+    channels &= ~(vxl_channel_set)VXL_WITH_COLOUR;
     if (can_hold(format, channels)) {
         destination->channels = format->channels | channels;
         return VXL_OK;

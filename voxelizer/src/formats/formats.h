@@ -93,6 +93,6 @@ struct vxl_destination {
 
 /* Refuses a destination that cannot hold all the channels that the user asked for, and names the formats that
  * can. Otherwise it adds them to the destination's `channels`, so that a dense array holds the one asked for
- * in place of occupancy. The colour and the id are ignored. It needs only the destination's path and format.
+ * in place of occupancy. The colour is ignored. It needs only the destination's path and format.
  */
 vxl_status vxl_require_channels(vxl_context *context, vxl_destination *destination, vxl_channel_set channels);

@@ -11,6 +11,7 @@ static vxl_status export_nrrd(vxl_store *store, const vxl_destination *destinati
     const vxl_decimals step = vxl_decimals_of(&store->lattice.voxel_size, 1, ',');
     const vxl_element_type *type = vxl_dense_element_type(store->channels);
     const bool is_float = type && type->number_type == VXL_FLOAT32;
+    const bool is_wide = type && type->number_type != VXL_UINT8;
     /* An element of three numbers takes a further axis, which is the fastest. */
     const bool has_parts = type && type->numbers == 3;
     const char *kind = vxl_has_channel(store->channels, VXL_CHANNEL_NORMAL) ? "3-normal "
@@ -22,9 +23,12 @@ static vxl_status export_nrrd(vxl_store *store, const vxl_destination *destinati
         "NRRD0004\ntype: %s\ndimension: %d\nspace: left-posterior-superior\nsizes: %s%u %u %u\n"
         "space directions: %s(%s,0,0) (0,%s,0) (0,0,%s)\nkinds: %sdomain domain domain\n%sencoding: gzip\n"
         "space origin: (%s)\n\n",
-        is_float ? "float" : "unsigned char", 3 + has_parts, has_parts ? "3 " : "", store->size[0],
-        store->size[1], store->size[2], has_parts ? "none " : "", step.text, step.text, step.text, kind,
-        is_float ? "endian: little\n" : "", vxl_decimals_of(first_centre, 3, ',').text);
+        is_float  ? "float"
+        : is_wide ? "unsigned int"
+                  : "unsigned char",
+        3 + has_parts, has_parts ? "3 " : "", store->size[0], store->size[1], store->size[2],
+        has_parts ? "none " : "", step.text, step.text, step.text, kind, is_wide ? "endian: little\n" : "",
+        vxl_decimals_of(first_centre, 3, ',').text);
     vxl_gzip gzip;
     vxl_status status = vxl_gzip_open(stream, &gzip);
     if (status == VXL_OK)
@@ -33,4 +37,4 @@ static vxl_status export_nrrd(vxl_store *store, const vxl_destination *destinati
 }
 
 const vxl_format vxl_nrrd_format = {".nrrd", .check_size = vxl_check_dense_size, .export = export_nrrd,
-                                    .holds_one_of = VXL_WITH_SHADING, .needs_placement = true};
+                                    .holds_one_of = VXL_DENSE_CHANNELS, .needs_placement = true};

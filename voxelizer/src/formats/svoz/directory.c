@@ -7,10 +7,9 @@
 
 enum { MOST_SEGMENT_BYTES = 64 << 20 };
 
-const char *const vxl_svoz_channel_tags[VXL_CHANNEL_COUNT] = {[VXL_CHANNEL_NORMAL] = "NORM",
-                                                              [VXL_CHANNEL_METALLIC] = "METL",
-                                                              [VXL_CHANNEL_ROUGHNESS] = "ROUG",
-                                                              [VXL_CHANNEL_EMISSION] = "EMIT"};
+const char *const vxl_svoz_channel_tags[VXL_CHANNEL_COUNT] = {
+    [VXL_CHANNEL_NORMAL] = "NORM",   [VXL_CHANNEL_METALLIC] = "METL", [VXL_CHANNEL_ROUGHNESS] = "ROUG",
+    [VXL_CHANNEL_EMISSION] = "EMIT", [VXL_CHANNEL_COVERAGE] = "COVR", [VXL_CHANNEL_DISTANCE] = "DIST"};
 
 vxl_status vxl_svoz_read_checked(const vxl_svoz_file *file, uint64_t offset, uint32_t bytes,
                                  uint32_t checksum, vxl_bytes *data) {
@@ -105,6 +104,15 @@ static vxl_status take_unit(vxl_svoz_file *file, const uint8_t *unit, size_t byt
     return VXL_OK;
 }
 
+static vxl_status take_band(vxl_svoz_file *file, const uint8_t *band, size_t bytes) {
+    const bool is_expected = file->band == 0 && bytes == sizeof file->band;
+    if (is_expected)
+        memcpy(&file->band, band, bytes);
+    if (!is_expected || !(file->band > 0))
+        return VXL_FAIL(file->context, VXL_ERROR_DATA, "its band comes twice, or is not positive");
+    return VXL_OK;
+}
+
 /* Takes a section that declares a channel, or one that this release does not know. */
 static vxl_status take_other(vxl_svoz_file *file, const vxl_svoz_section *section) {
     for (uint32_t channel = 0; channel < VXL_CHANNEL_COUNT; channel++) {
@@ -133,6 +141,8 @@ static vxl_status take_sections(vxl_svoz_file *file, const vxl_bytes *directory)
             VXL_TRY(take_names(file, directory->at + at, section.bytes));
         else if (memcmp(section.tag, VXL_SVOZ_UNIT, sizeof section.tag) == 0)
             VXL_TRY(take_unit(file, directory->at + at, section.bytes));
+        else if (memcmp(section.tag, VXL_SVOZ_BAND, sizeof section.tag) == 0)
+            VXL_TRY(take_band(file, directory->at + at, section.bytes));
         else
             VXL_TRY(take_other(file, &section));
     }

@@ -5,6 +5,8 @@
 #include "formats/svoz/svoz.h"
 #include "volume/normal.h"
 
+#include <math.h>
+
 typedef struct value_coding {
     enum vxl_svoz_stream changes; /* the streams of steps follow it */
     size_t step_streams;
@@ -22,24 +24,49 @@ static vxl_status make_steps(vxl_bytes *steps, size_t streams, size_t count) {
     return VXL_OK;
 }
 
-/* Metallic and roughness values are single bytes. */
+/* Metallic and roughness values are single bytes. A float has a stream for each of its bytes, since only the
+ * high ones are like their neighbours'. */
 
-static vxl_status encode_bytes(const uint32_t *values, size_t count, vxl_bytes *steps) {
-    VXL_TRY(make_steps(steps, 1, count));
+static inline vxl_status encode_planes(const uint32_t *values, size_t count, vxl_bytes *steps,
+                                       size_t planes) {
+    VXL_TRY(make_steps(steps, planes, count));
     const uint32_t *before = values - 1;
-    uint8_t *out = steps->at;
-    for (size_t i = 0; i < count; i++)
-        out[i] = (uint8_t)(values[i] - before[i]);
+    for (size_t plane = 0; plane < planes; plane++) {
+        uint8_t *out = steps[plane].at;
+        for (size_t i = 0; i < count; i++)
+            out[i] = (uint8_t)((values[i] >> 8 * plane) - (before[i] >> 8 * plane));
+    }
     return VXL_OK;
 }
 
-static bool decode_bytes(const vxl_bytes *steps, size_t count, uint32_t *values) {
-    if (steps->count != count)
-        return false;
-    uint32_t value = 0;
-    for (size_t i = 0; i < count; i++)
-        values[i] = value = (value + steps->at[i]) & 0xFF;
+static inline bool decode_planes(const vxl_bytes *steps, size_t count, uint32_t *values, size_t planes) {
+    for (size_t plane = 0; plane < planes; plane++) {
+        if (steps[plane].count != count)
+            return false;
+        const uint8_t *in = steps[plane].at;
+        uint32_t byte = 0;
+        for (size_t i = 0; i < count; i++) {
+            byte = (byte + in[i]) & 0xFF;
+            values[i] = plane > 0 ? values[i] | byte << 8 * plane : byte;
+        }
+    }
     return true;
+}
+
+static vxl_status encode_bytes(const uint32_t *values, size_t count, vxl_bytes *steps) {
+    return encode_planes(values, count, steps, 1);
+}
+
+static bool decode_bytes(const vxl_bytes *steps, size_t count, uint32_t *values) {
+    return decode_planes(steps, count, values, 1);
+}
+
+static vxl_status encode_floats(const uint32_t *values, size_t count, vxl_bytes *steps) {
+    return encode_planes(values, count, steps, sizeof(float));
+}
+
+static bool decode_floats(const vxl_bytes *steps, size_t count, uint32_t *values) {
+    return decode_planes(steps, count, values, sizeof(float));
 }
 
 /* Each component of a colour has a stream. Red and blue mostly step as green does, so they store only the
@@ -167,7 +194,9 @@ static const value_coding codings[VXL_CHANNEL_COUNT] = {
     [VXL_CHANNEL_NORMAL] = {VXL_NORMAL_CHANGES, 2, encode_normals, decode_normals},
     [VXL_CHANNEL_METALLIC] = {VXL_METALLIC_CHANGES, 1, encode_bytes, decode_bytes},
     [VXL_CHANNEL_ROUGHNESS] = {VXL_ROUGHNESS_CHANGES, 1, encode_bytes, decode_bytes},
-    [VXL_CHANNEL_EMISSION] = {VXL_EMISSION_CHANGES, 3, encode_rgb, decode_rgb}};
+    [VXL_CHANNEL_EMISSION] = {VXL_EMISSION_CHANGES, 3, encode_rgb, decode_rgb},
+    [VXL_CHANNEL_COVERAGE] = {VXL_COVERAGE_CHANGES, sizeof(float), encode_floats, decode_floats},
+    [VXL_CHANNEL_DISTANCE] = {VXL_DISTANCE_CHANGES, sizeof(float), encode_floats, decode_floats}};
 
 /* Marks the first leaf and those that differ from the one before, and lists them. Returns their count. */
 static size_t find_changes(const uint32_t *leaves, size_t count, uint8_t *changes, uint32_t *changed) {
@@ -226,6 +255,12 @@ static vxl_status check_values(vxl_context *context, uint32_t channel, const uin
     for (size_t i = 0; channel == VXL_CHANNEL_NORMAL && i < count; i++) {
         if (!vxl_is_normal_in_range(values[i]))
             return VXL_FAIL(context, VXL_ERROR_DATA, "it has a normal whose x, y or z is -128");
+    }
+    for (size_t i = 0; vxl_has_channel(VXL_WITH_FIELDS, channel) && i < count; i++) {
+        const float number = vxl_float_of_value(values[i]);
+        if (channel == VXL_CHANNEL_COVERAGE ? !(number >= 0 && number <= 1) : !isfinite(number))
+            return VXL_FAIL(context, VXL_ERROR_DATA, "it has the %s %g, which is out of range",
+                            vxl_channel_types[channel]->key, (double)number);
     }
     return VXL_OK;
 }

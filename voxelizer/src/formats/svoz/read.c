@@ -153,6 +153,7 @@ static vxl_status begin_reading(svoz_reader *reader, const vxl_input *input, vxl
     volume->bytes_to_hold = UINT64_MAX;
     volume->channels = reader->coder.channels = file->channels;
     volume->id_names = &file->id_names;
+    volume->band = vxl_has_channel(file->channels, VXL_CHANNEL_DISTANCE) ? file->band : 0;
     volume->rewind = rewind_chunks;
     volume->next = next_chunk;
     return VXL_OK;

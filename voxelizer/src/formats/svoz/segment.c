@@ -10,7 +10,8 @@ enum { SHORTEST_REPEAT = 7 };
 
 static const char tags[VXL_STREAM_COUNT][VXL_TAG_BYTES + 1] = {
     "RANK", "MISS", "LEAF", "DIFF", "STPR", "STPG", "STPB", "STPA", "OBJS", "NDIF",
-    "NSTP", "NBIG", "MDIF", "MSTP", "RDIF", "RSTP", "EDIF", "ESTR", "ESTG", "ESTB"};
+    "NSTP", "NBIG", "MDIF", "MSTP", "RDIF", "RSTP", "EDIF", "ESTR", "ESTG", "ESTB",
+    "CDIF", "CST0", "CST1", "CST2", "CST3", "DDIF", "DST0", "DST1", "DST2", "DST3"};
 
 /* A block's child mask is much like those of recent blocks that are the same child of a parent with the same
  * mask. So it is stored as its rank in a list of the last eight of those (move-to-front coding). On a scanned

@@ -6,14 +6,14 @@
 /* A segment ends with the chunk that brings it to this many leaves, blocks or runs. Larger ones pack only 1%
  * better. */
 enum { FULL_SEGMENT = 1 << 18 };
-enum { BYTES_PER_SLOT = 6 << 20, BYTES_PER_SHADING_CHANNEL = 3 << 19 };
+enum { BYTES_PER_SLOT = 6 << 20, BYTES_PER_CHANNEL = 3 << 19 };
 
 vxl_status vxl_segmenter_begin(vxl_segmenter *segmenter, const vxl_volume *volume, size_t most_at_once,
                                int compression_level) {
     vxl_context *context = segmenter->context;
     const size_t slot_bytes =
         BYTES_PER_SLOT +
-        BYTES_PER_SHADING_CHANNEL * (size_t)vxl_count_bits(volume->channels & VXL_WITH_SHADING);
+        BYTES_PER_CHANNEL * (size_t)vxl_count_bits(volume->channels & (VXL_WITH_SHADING | VXL_WITH_FIELDS));
     const size_t count = vxl_min_size(most_at_once, context->budget.held / slot_bytes + 1);
     segmenter->levels = vxl_levels_for(volume->size);
     VXL_TRY(VXL_ALLOCATE(context, segmenter->slots, count));

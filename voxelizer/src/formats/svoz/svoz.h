@@ -9,8 +9,9 @@
 #define VXL_SVOZ_TILES "TILE"
 #define VXL_SVOZ_NAMES "NAME"
 #define VXL_SVOZ_UNIT "UNIT"
+#define VXL_SVOZ_BAND "BAND"
 
-/* The directory has an empty section for each shading channel that the file has. NULL for other channels. */
+/* The directory has an empty section for each channel that the file has. NULL for the colour and the id. */
 extern const char *const vxl_svoz_channel_tags[VXL_CHANNEL_COUNT];
 
 enum { VXL_SVOZ_VERSION = 1, VXL_TAG_BYTES = 4 };
@@ -84,6 +85,7 @@ typedef struct vxl_svoz_file {
     vxl_svoz_contents contents;
     vxl_id_names id_names;
     vxl_channel_set channels;
+    double band;
     bool has_unknown_section;
 } vxl_svoz_file;
 
@@ -116,7 +118,9 @@ enum vxl_svoz_stream {
     VXL_RED_EMISSION_STEPS,
     VXL_GREEN_EMISSION_STEPS,
     VXL_BLUE_EMISSION_STEPS,
-    VXL_STREAM_COUNT
+    VXL_COVERAGE_CHANGES,
+    VXL_DISTANCE_CHANGES = VXL_COVERAGE_CHANGES + 1 + sizeof(float), /* a stream of steps for each byte */
+    VXL_STREAM_COUNT = VXL_DISTANCE_CHANGES + 1 + sizeof(float)
 };
 
 /* The buffers for encoding or decoding one segment after another. Set `channels`, and zero the rest. */

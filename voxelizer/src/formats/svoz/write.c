@@ -75,6 +75,8 @@ vxl_status vxl_svoz_finish(vxl_stream *stream, const vxl_volume *volume, vxl_svo
         if (vxl_svoz_channel_tags[channel] && vxl_has_channel(volume->channels, channel))
             put_section(stream, &header, vxl_svoz_channel_tags[channel], NULL, 0);
     }
+    if (vxl_has_channel(volume->channels, VXL_CHANNEL_DISTANCE) && volume->band > 0)
+        put_section(stream, &header, VXL_SVOZ_BAND, &volume->band, sizeof volume->band);
     if (vxl_stream_position(stream) - header.directory_offset > VXL_MOST_DIRECTORY_BYTES)
         return VXL_FAIL(stream->context, VXL_ERROR_LIMIT,
                         "its index and the names of its ids would exceed the limit of 256 MiB");
@@ -131,4 +133,5 @@ static vxl_status write_svoz(vxl_context *context, vxl_volume *volume, const vxl
 }
 
 const vxl_format vxl_svoz_format = {".svoz", .open = vxl_svoz_open, .write = write_svoz,
-                                    .channels = VXL_WITH_COLOUR | VXL_WITH_ID | VXL_WITH_SHADING};
+                                    .channels =
+                                        VXL_WITH_COLOUR | VXL_WITH_ID | VXL_WITH_SHADING | VXL_WITH_FIELDS};
