@@ -47,6 +47,13 @@ const vxl_option vxl_options[] = {
      .help = "use this box as the model's bounds, and cut off the rest"},
     {"up", "--up", "y|z", IS(CHOICE), GRID, FIELD(grid, up),
      .help = "the up axis of the file's coordinates (default: what it says, or y)"},
+    {"mirror", "--mirror", "x|y|z", IS(CHOICES), GRID, FIELD(grid, mirror), VXL_MIRROR_X,
+     .help = "after --up, reverse this axis"},
+    {"rotate", "--rotate", "X,Y,Z", IS(TRIPLE), GRID, FIELD(grid, rotate),
+     .wanted = "three angles in degrees, X,Y,Z",
+     .help = "then rotate the model by these degrees about x, y and z, in that order"},
+    {"pad", "--pad", "N", IS(WHOLE), GRID, FIELD(grid, pad), .most = VXL_MOST_PAD,
+     .help = "add N empty cells on every side; within --cube the model shrinks (default: 0, or the band)"},
     {"units", "--units", VXL_UNIT_CHOICES, IS(UNIT), MODEL, FIELD(load, metres_per_unit),
      .help = "the model's unit, in place of what its file says"},
     {"thin", "--thin", NULL, IS(FLAG), SHAPE, BIT(shape, VXL_SHAPE_THIN),
@@ -198,6 +205,8 @@ void vxl_set_option(vxl_settings *settings, const vxl_option *option, double num
         *(uint32_t *)field = (uint32_t)number;
     else if (option->kind == VXL_OPTION_BYTES)
         *(uint64_t *)field = (uint64_t)number;
+    else if (option->kind == VXL_OPTION_TRIPLE)
+        memcpy(field, settings->lengths[option - vxl_options], sizeof(double[3]));
     else if (pointer)
         memcpy(field, (const void *)&pointer, sizeof pointer);
     else
@@ -213,6 +222,8 @@ void vxl_finish_settings(vxl_settings *settings) {
     settings->save.struct_size = sizeof settings->save;
     if (settings->is_given[vxl_find_option("cube") - vxl_options])
         settings->grid.fit = VXL_FIT_CUBE;
+    if (settings->is_given[vxl_find_option("pad") - vxl_options])
+        settings->grid.flags |= VXL_GRID_FIXED_PAD;
     if (settings->is_given[vxl_find_option("up") - vxl_options])
         settings->load.flags |= VXL_LOAD_OWN_AXES;
     if (settings->is_given[vxl_find_option("time") - vxl_options] && !settings->load.animation)

@@ -13,6 +13,7 @@ typedef enum vxl_option_kind {
     VXL_OPTION_BYTES,   /* a size such as 512M, from `least` to `most`: uint64_t */
     VXL_OPTION_LENGTH,  /* a length from `least`: double. A unit sets `bit` in the grid's `in_metres`. */
     VXL_OPTION_LENGTHS, /* `least` to `most` lengths: const double *. Their bits count up from `bit`. */
+    VXL_OPTION_TRIPLE,  /* three numbers: double[3] */
     VXL_OPTION_CHOICE,  /* one of the words in `value`, which are in the order of their enum: uint32_t */
     /* Any of the words in `value`, with commas between them: uint32_t. Their bits count up from `bit`, and
      * those of repeats add up. */
@@ -60,6 +61,7 @@ typedef struct vxl_option {   // NOLINT(clang-analyzer-optin.performance.Padding
 /* The last row has no name. */
 extern const vxl_option vxl_options[];
 enum { VXL_MAX_OPTIONS = 128, VXL_MAX_LENGTHS = 6, VXL_MOST_TILESET_LEVELS = 21 };
+enum { VXL_MOST_PAD = VXL_MAX_SIDE / 2 - 1 };
 
 /* The public structs that options fill in. */
 typedef struct vxl_settings {
@@ -69,7 +71,7 @@ typedef struct vxl_settings {
     vxl_shape_options shape;
     vxl_level_options level;
     vxl_save_options save;
-    /* For each row: whether it was given, and the lengths that its field points to. */
+    /* For each row: whether it was given, and the numbers of one that takes several. */
     bool is_given[VXL_MAX_OPTIONS];
     double lengths[VXL_MAX_OPTIONS][VXL_MAX_LENGTHS];
 } vxl_settings;
@@ -87,7 +89,8 @@ uint32_t vxl_choice_bits(const vxl_option *option, const char *words);
 /* Writes "a, b or c" into `text`, with `before` and `after` around each choice, and returns it. */
 const char *vxl_list_choices(const vxl_option *option, const char *before, const char *after, char text[256]);
 
-/* Stores `number` or `pointer`, whichever the option's field holds. Bits are added to those that it has. */
+/* Stores `number` or `pointer`, whichever the option's field holds. Bits are added to those that it has,
+ * and a triple comes from its row of `lengths`. */
 void vxl_set_option(vxl_settings *settings, const vxl_option *option, double number, const void *pointer);
 /* Call it after the last option. It sets the structs' sizes, and the fields that options imply. */
 void vxl_finish_settings(vxl_settings *settings);

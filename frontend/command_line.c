@@ -29,6 +29,18 @@ static bool parse_number(const vxl_option *option, const char *label, const char
            WRONG("%s takes %s, not '%s'", label, option->wanted, text);
 }
 
+static bool parse_triple(const vxl_option *option, const char *text, double numbers[3]) {
+    const char *at = text;
+    for (int i = 0; i < 3; i++) {
+        char *end = NULL;
+        numbers[i] = strtod(at, &end);
+        if (end == at || !isfinite(numbers[i]) || *end != (i < 2 ? ',' : '\0'))
+            return WRONG("%s takes %s, not '%s'", option->flag, option->wanted, text);
+        at = end + 1;
+    }
+    return true;
+}
+
 static bool parse_bytes(const vxl_option *option, const char *label, const char *text, double *bytes) {
     char *unit = NULL;
     *bytes = strtod(text, &unit);
@@ -115,6 +127,8 @@ static bool parse_value(vxl_settings *settings, const vxl_option *option, const 
     case VXL_OPTION_LENGTH:
     case VXL_OPTION_LENGTHS:
         return parse_lengths(settings, option, text, parsed);
+    case VXL_OPTION_TRIPLE:
+        return parse_triple(option, text, settings->lengths[option - vxl_options]);
     case VXL_OPTION_CHOICE:
     case VXL_OPTION_UNIT:
         return parse_choice(option, label, text, &parsed->number);
@@ -228,6 +242,9 @@ bool finish_settings(const command_line *line) {
         return WRONG("--voxel-size cannot be combined with --fit or --cube");
     if (is_cube && has_fit && grid->fit != VXL_FIT_LONGEST)
         return WRONG("--cube is always fitted to the longest side; leave out --fit height");
+    if (is_cube && grid->height > 0 && 2 * grid->pad >= grid->height)
+        return WRONG("--pad %u leaves nothing of a cube of %u cells; pad less, or use a larger HEIGHT",
+                     grid->pad, grid->height);
     for (int axis = 0; grid->bounds && axis < 3; axis++) {
         /* Ends of which only one has a unit can be compared once the model's is known. */
         const uint32_t ends = grid->in_metres / VXL_METRES_FIRST_BOUND >> axis;

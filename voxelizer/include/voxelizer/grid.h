@@ -28,6 +28,15 @@ typedef enum vxl_metres_flags {
     VXL_METRES_BOUNDS = 126     /* all six */
 } vxl_metres_flags;
 
+typedef enum vxl_grid_flags {
+    /* With VXL_CHANNEL_DISTANCE, a job whose `pad` is 0 pads its grid by the band, unless it has this flag,
+     * `bounds` or VXL_FIT_CUBE. vxl_grid_fit() knows of no band, and pads only by `pad`. */
+    VXL_GRID_FIXED_PAD = 1
+} vxl_grid_flags;
+
+/* The coordinates that change sign. */
+typedef enum vxl_mirror_flags { VXL_MIRROR_X = 1, VXL_MIRROR_Y = 2, VXL_MIRROR_Z = 4 } vxl_mirror_flags;
+
 /* Set either `height` or `voxel_size`. */
 typedef struct vxl_grid_options {
     uint32_t struct_size;
@@ -38,6 +47,14 @@ typedef struct vxl_grid_options {
     const double *bounds; /* optional x0, y0, z0, x1, y1, z1 to use in place of the model's bounds */
     uint32_t in_metres;   /* vxl_metres_flags values */
     uint32_t reserved;
+    uint32_t
+        pad; /* empty cells on every side. VXL_FIT_CUBE keeps its side, and the others their voxel size. */
+    uint32_t flags; /* vxl_grid_flags values */
+    /* The model is turned by `up`, then mirrored, and then rotated about the x, y and z axes in that order.
+     * The bounds and the origin are in the space that results. The scene itself does not change. */
+    double rotate[3]; /* degrees, anticlockwise as seen from the axis's positive end */
+    uint32_t mirror;  /* vxl_mirror_flags values */
+    uint32_t reserved_2;
 } vxl_grid_options;
 
 /* Cell (x, y, z) starts at origin + (x, y, z) * voxel_size. Fill one in yourself, or use vxl_grid_fit(). */
@@ -47,7 +64,10 @@ typedef struct vxl_grid {
     double origin[3];
     double voxel_size;
     uint32_t up;        /* a vxl_up */
-    uint32_t margin[3]; /* cells kept empty at both ends of each axis: a cube's padding around `bounds` */
+    uint32_t margin[3]; /* cells kept empty at both ends of each axis: `pad`, and a cube's around `bounds` */
+    double rotate[3];   /* these two are as in vxl_grid_options */
+    uint32_t mirror;
+    uint32_t reserved;
 } vxl_grid;
 
 /* Fits a grid to the scene. Without `bounds`, it warns if a few stray triangles far from the rest decide the

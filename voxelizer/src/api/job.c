@@ -34,11 +34,18 @@ vxl_status vxl_voxelize(vxl_context *context, const vxl_scene *scene, const vxl_
     VXL_TRY(vxl_scene_require_channels(context, scene, job.spec.shape.channels));
     if (scene->totals.usable_triangles == 0) /* there is nothing to enclose a solid */
         job.spec.shape.solid = VXL_SOLID_NONE;
-    return vxl_run_on_device(context, &job.spec, hold_volume, &job);
+    vxl_turned_scene turned;
+    job.spec.scene = &turned.scene;
+    vxl_status status = vxl_turn_for_grid(context, scene, grid, &turned);
+    if (status == VXL_OK)
+        status = vxl_run_on_device(context, &job.spec, hold_volume, &job);
+    vxl_turned_scene_end(&turned);
+    return status;
 }
 
 typedef struct file_job {
     vxl_voxel_spec spec;
+    vxl_grid_options grid_options;
     vxl_grid grid;
     vxl_destination destination;
     vxl_output scratch; /* never opened: it says where scratch files go */
@@ -56,6 +63,7 @@ static vxl_status check_job(vxl_context *context, const vxl_job *job, file_job *
     vxl_grid_options options;
     VXL_TRY(vxl_grid_options_read(context, job->grid, &options));
     VXL_TRY(vxl_shape_options_read(context, job->shape, &checked->spec.shape));
+    checked->grid_options = vxl_padded_for_band(options, &checked->spec.shape);
     VXL_TRY(vxl_destination_of(context, job->output, job->save, &checked->destination));
     VXL_TRY(vxl_require_channels(context, &checked->destination, checked->spec.shape.channels));
     vxl_skip_unstored_colour(&checked->spec, checked->destination.channels);
@@ -107,7 +115,7 @@ static vxl_status write_scene(vxl_context *context, const vxl_job *job, const vx
     grid->struct_size = sizeof *grid;
     vxl_status status = vxl_scene_require_channels(context, scene, file->spec.shape.channels);
     if (status == VXL_OK)
-        status = vxl_grid_fit(context, scene, job->grid, grid);
+        status = vxl_grid_fit(context, scene, &file->grid_options, grid);
     if (status != VXL_OK)
         return job->model ? VXL_FAIL(context, status, "%s: %s", job->model, context->message) : status;
     memcpy(report->size, grid->size, sizeof grid->size);
@@ -139,11 +147,16 @@ static vxl_status run_job(vxl_context *context, const vxl_job *job, file_job *fi
                                       true,
                                       vxl_start_device,
                                       .unfinished = &file->unfinished,
-                                      .channels = file->spec.shape.channels};
+                                      .channels = file->spec.shape.channels,
+                                      .turn = VXL_TURN_OF(&file->grid_options)};
     if (job->model)
         VXL_TRY(vxl_load(context, &request, &loaded));
+    vxl_turned_scene turned = {0};
+    vxl_status status = loaded ? VXL_OK : vxl_turned_scene_begin(context, job->scene, request.turn, &turned);
     file->report->load_seconds = vxl_seconds() - start;
-    const vxl_status status = write_scene(context, job, loaded ? loaded : job->scene, file);
+    if (status == VXL_OK)
+        status = write_scene(context, job, loaded ? loaded : &turned.scene, file);
+    vxl_turned_scene_end(&turned);
     vxl_loading_free(file->unfinished);
     vxl_scene_destroy(loaded);
     file->report->total_seconds = vxl_seconds() - start;

@@ -36,6 +36,8 @@ static bool is_valid_item(const vxl_option *option, const json_t *value) {
         return is_whole && (!(option->traits & VXL_POWER_OF_TWO) || vxl_count_bits((uint64_t)number) == 1);
     case VXL_OPTION_NUMBER:
         return json_is_number(value) && number >= option->least;
+    case VXL_OPTION_TRIPLE:
+        return json_is_number(value);
     case VXL_OPTION_BYTES:
         return is_in_range(option, vxl_bytes_of(value));
     case VXL_OPTION_LENGTH:
@@ -59,7 +61,8 @@ static bool may_be_list(const vxl_option *option) {
 static bool is_valid(const vxl_option *option, const json_t *value) {
     bool fits = option->kind == VXL_OPTION_LENGTHS
                     ? json_is_array(value) && is_in_range(option, (double)json_array_size(value))
-                    : !json_is_array(value) || may_be_list(option);
+                : option->kind == VXL_OPTION_TRIPLE ? json_array_size(value) == 3
+                                                    : !json_is_array(value) || may_be_list(option);
     for (size_t i = 0; vxl_json_item(value, i); i++)
         fits &= is_valid_item(option, vxl_json_item(value, i));
     return fits || (option->traits & VXL_MAY_STAND_ALONE && json_is_boolean(value));
@@ -68,6 +71,7 @@ static bool is_valid(const vxl_option *option, const json_t *value) {
 static vxl_status refuse_value(vxl_context *context, const vxl_option *option, const json_t *value) {
     static const char *const other_forms[VXL_OPTION_PATH + 1] = {
         [VXL_OPTION_LENGTH] = ", or a text such as \"5cm\" in " VXL_UNIT_NAMES,
+        [VXL_OPTION_TRIPLE] = ", as a list",
         [VXL_OPTION_LENGTHS] = ", as a list that may have texts such as \"5cm\" in " VXL_UNIT_NAMES};
     char wanted[256] = "true or false";
     if (option->kind == VXL_OPTION_WHOLE)
@@ -156,6 +160,26 @@ vxl_status vxl_check_keys(vxl_context *context, json_t *job) {
             json_object_del(job, name);
     }
     return VXL_OK;
+}
+
+/* The number that an option's field gets for a valid value. */
+static double number_for(const vxl_option *option, const json_t *value) {
+    if (option->kind == VXL_OPTION_BYTES)
+        return vxl_bytes_of(value);
+    if ((option->kind == VXL_OPTION_CHOICE || option->kind == VXL_OPTION_UNIT) && json_is_string(value))
+        return vxl_choice_value(option, json_string_value(value));
+    if (option->kind != VXL_OPTION_CHOICES)
+        return json_is_true(value) ? 1 : json_number_value(value);
+    uint32_t bits = 0;
+    for (size_t i = 0; vxl_json_item(value, i); i++)
+        bits |= vxl_choice_bits(option, json_string_value(vxl_json_item(value, i)));
+    return bits;
+}
+
+void vxl_set_key(vxl_settings *settings, const vxl_option *option, const json_t *value) {
+    for (size_t i = 0; option->kind == VXL_OPTION_TRIPLE && i < 3; i++)
+        settings->lengths[option - vxl_options][i] = json_number_value(json_array_get(value, i));
+    vxl_set_option(settings, option, number_for(option, value), NULL);
 }
 
 vxl_status vxl_hash_keys(vxl_context *context, const json_t *job, uint64_t *hash) {

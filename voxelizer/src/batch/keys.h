@@ -10,6 +10,8 @@
 /* Refuses an unknown key and a value of the wrong kind. Removes keys that are null or false, and renames an
  * alias to its key. */
 vxl_status vxl_check_keys(vxl_context *context, json_t *job);
+/* Stores a valid value that is neither a text nor a length. */
+void vxl_set_key(vxl_settings *settings, const vxl_option *option, const json_t *value);
 /* Adds the keys that change a voxel file, with their values, to the hash. */
 vxl_status vxl_hash_keys(vxl_context *context, const json_t *job, uint64_t *hash);
 

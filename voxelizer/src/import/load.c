@@ -111,7 +111,8 @@ static vxl_status start_reading(const vxl_loading *loading, reading **own) {
         VXL_TRY(name_the_model(import, vxl_take_pending_textures(&(*own)->pending)));
         VXL_TRY(name_the_model(import, vxl_resolve_udims(&(*own)->pending)));
     }
-    return name_the_model(import, apply_options(import, options));
+    VXL_TRY(name_the_model(import, apply_options(import, options)));
+    return vxl_scene_turn(import->context, import->scene, request->turn);
 }
 
 static void end_reading(reading *own) {

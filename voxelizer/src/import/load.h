@@ -2,6 +2,7 @@
 #pragma once
 
 #include "scene/texel_needs.h"
+#include "scene/turned.h"
 
 #include <voxelizer/volume.h>
 
@@ -25,6 +26,7 @@ typedef struct vxl_load_request {
     /* Bit c for each channel c that a job will ask for. The metallic and roughness maps are read only for
      * their channels, and with `for_voxels_only` so are normals. */
     uint32_t channels;
+    vxl_turn turn; /* of the job's grid */
 } vxl_load_request;
 
 vxl_status vxl_load(vxl_context *context, const vxl_load_request *request, vxl_scene **scene);

@@ -41,6 +41,7 @@ struct vxl_scene {
     vxl_totals totals;
     vxl_origin origin;
     vxl_conversion conversion;
+    bool is_turned;            /* it has been mirrored and rotated for its job's grid */
     vxl_patches patches;       /* sorted; only a scene that was loaded for one job has any */
     vxl_texts files;           /* the paths that the scene was read from */
     vxl_mapping baked;         /* unless empty, the arrays lie in it, and can change but not grow */

@@ -1,10 +1,12 @@
 /* Checks the grid options, and fits a grid to a scene. */
 #include "voxelize/grid.h"
 
+#include "scene/turned.h"
 #include "voxelize/placement.h"
 #include "voxelize/strays.h"
 
 #include <math.h>
+#include <options.h>
 #include <stdio.h>
 #include <string.h>
 #include <units.h>
@@ -21,6 +23,12 @@ static const char *fault_of(const vxl_grid_options *options) {
         return "the voxel size must be a positive number";
     if (options->voxel_size != 0 && (options->height != 0 || options->fit != VXL_FIT_HEIGHT))
         return "a voxel size cannot be combined with a height, a fit or a cube";
+    if (options->pad > VXL_MOST_PAD)
+        return VXL_NAME("pad") " must be at most 32,767";
+    if (options->fit == VXL_FIT_CUBE && 2 * options->pad >= options->height)
+        return VXL_NAME("pad") " leaves nothing of the cube; pad less, or use a larger height";
+    if (!vxl_is_valid_turn(VXL_TURN_OF(options)))
+        return "mirror must be vxl_mirror_flags values, and the angles must be finite";
     for (int axis = 0; options->bounds && axis < 3; axis++) {
         const double extent = options->bounds[3 + axis] - options->bounds[axis];
         const uint32_t ends = options->in_metres / VXL_METRES_FIRST_BOUND >> axis;
@@ -39,9 +47,10 @@ static vxl_status check_options(vxl_context *context, const vxl_grid_options *op
 vxl_status vxl_grid_options_read(vxl_context *context, const vxl_grid_options *theirs,
                                  vxl_grid_options *ours) {
     VXL_TRY(vxl_struct_read(context, "vxl_grid_options", theirs, ours, sizeof *ours));
-    VXL_TRY(vxl_struct_refuse(
-        context, "vxl_grid_options",
-        ours->reserved | (ours->in_metres & ~(uint32_t)(VXL_METRES_VOXEL_SIZE | VXL_METRES_BOUNDS))));
+    VXL_TRY(
+        vxl_struct_refuse(context, "vxl_grid_options",
+                          ours->reserved | ours->reserved_2 | (ours->flags & ~(uint32_t)VXL_GRID_FIXED_PAD) |
+                              (ours->in_metres & ~(uint32_t)(VXL_METRES_VOXEL_SIZE | VXL_METRES_BOUNDS))));
     ours->in_metres &=
         (ours->voxel_size != 0 ? VXL_METRES_VOXEL_SIZE : 0) | (ours->bounds ? VXL_METRES_BOUNDS : 0);
     return check_options(context, ours);
@@ -79,7 +88,7 @@ static double fitted_voxel_size(vxl_context *context, const vxl_grid_options *op
                                 const double extent[3]) {
     const double longest = vxl_max_abs(extent);
     if (options->fit != VXL_FIT_HEIGHT)
-        return longest / options->height;
+        return longest / (options->height - (options->fit == VXL_FIT_CUBE ? 2 * options->pad : 0));
     if (!options->bounds && extent[1] < longest * FLAT) {
         vxl_log(context, VXL_LOG_NOTE, "the model is flat, so its %u cells span its longest side",
                 options->height);
@@ -88,50 +97,93 @@ static double fitted_voxel_size(vxl_context *context, const vxl_grid_options *op
     return extent[1] / options->height;
 }
 
+/* Sets the grid's origin and margin on one axis, and returns its side, which may exceed the limit. */
+static double fit_axis(const vxl_grid_options *options, double low, double high, int axis, vxl_grid *grid) {
+    const double voxel_size = grid->voxel_size;
+    double origin =
+        options->height || options->bounds ? low : vxl_first_multiple(low, voxel_size) * voxel_size;
+    double side = vxl_cells_to(high, origin, voxel_size);
+    if (options->fit == VXL_FIT_CUBE) {
+        side = options->height - 2 * options->pad;
+        const double slack = (side - (high - low) / voxel_size) / 2;
+        origin -= slack > VXL_SNAP_NOISE ? slack * voxel_size : 0;
+        if (options->bounds)
+            grid->margin[axis] = (uint32_t)vxl_clamp(slack + VXL_SNAP_NOISE, 0, (side - 1) / 2);
+    }
+    grid->origin[axis] = origin - options->pad * voxel_size + 0.0; /* not -0 */
+    grid->margin[axis] += options->pad;
+    return side + 2 * options->pad;
+}
+
+/* `scene` is NULL, or is what `extent` bounds, to be searched for strays. */
+static vxl_status fit(vxl_context *context, vxl_grid_options options, const vxl_extent *extent,
+                      const vxl_scene *scene, vxl_grid *grid) {
+    double given_bounds[6];
+    VXL_TRY(convert_to_units(context, extent->metres_per_unit, &options, given_bounds));
+    double bounds[2][3];
+    memcpy(bounds, options.bounds ? (const void *)options.bounds : extent->bounds, sizeof bounds);
+    double sides[3];
+    vxl_subtract(bounds[1], bounds[0], sides);
+    *grid = (vxl_grid){sizeof *grid, .up = options.up, .mirror = options.mirror};
+    memcpy(grid->rotate, options.rotate, sizeof grid->rotate);
+    grid->voxel_size = options.height ? fitted_voxel_size(context, &options, sides) : options.voxel_size;
+    if (scene && !options.bounds)
+        VXL_TRY(vxl_warn_of_strays(context, scene, options.up, grid->voxel_size));
+    for (int axis = 0; axis < 3; axis++)
+        sides[axis] = fit_axis(&options, bounds[0][axis], bounds[1][axis], axis, grid);
+    for (int axis = 0; axis < 3; axis++) {
+        if (!(sides[axis] <= VXL_MAX_SIDE))
+            return VXL_FAIL(context, VXL_ERROR_LIMIT,
+                            "the grid would be %.12gx%.12gx%.12g, but a side is at most 65,536; %s%s",
+                            sides[0], sides[1], sides[2],
+                            options.height
+                                ? "use a smaller height, or " VXL_NAME("fit=longest")
+                                : "use a larger voxel size, or make a tileset with " VXL_NAME("batch"),
+                            options.pad ? ", or a smaller " VXL_NAME("pad") : "");
+        grid->size[axis] = (uint32_t)sides[axis];
+    }
+    return VXL_OK;
+}
+
+vxl_status vxl_grid_fit_extent(vxl_context *context, const vxl_extent *extent,
+                               const vxl_grid_options *options, vxl_grid *grid) {
+    vxl_grid_options wanted;
+    VXL_TRY(vxl_grid_options_read(context, options, &wanted));
+    return fit(context, wanted, extent, NULL, grid);
+}
+
+static vxl_status fit_to_scene(vxl_context *context, const vxl_scene *scene, const vxl_grid_options *options,
+                               vxl_grid *grid) {
+    VXL_TRY(vxl_require_triangles(context, scene));
+    vxl_extent extent = {.metres_per_unit = scene->origin.metres_per_unit};
+    vxl_upright_bounds(&scene->totals.bounds, options->up, extent.bounds);
+    return fit(context, *options, &extent, scene, grid);
+}
+
 vxl_status vxl_grid_fit(vxl_context *context, const vxl_scene *scene, const vxl_grid_options *options,
                         vxl_grid *grid) {
     VXL_REQUIRE(context, scene && options && grid);
     vxl_grid_options wanted;
     VXL_TRY(vxl_grid_options_read(context, options, &wanted));
-    VXL_TRY(vxl_require_triangles(context, scene));
-    double given_bounds[6];
-    VXL_TRY(convert_to_units(context, scene->origin.metres_per_unit, &wanted, given_bounds));
-    double bounds[2][3];
-    vxl_upright_bounds(&scene->totals.bounds, wanted.up, bounds);
-    if (wanted.bounds)
-        memcpy(bounds, wanted.bounds, sizeof bounds);
-    double extent[3];
-    vxl_subtract(bounds[1], bounds[0], extent);
-
-    vxl_grid fitted = {.up = wanted.up};
-    fitted.voxel_size = wanted.height ? fitted_voxel_size(context, &wanted, extent) : wanted.voxel_size;
-    if (!wanted.bounds)
-        VXL_TRY(vxl_warn_of_strays(context, scene, wanted.up, fitted.voxel_size));
-    double sides[3];
-    for (int axis = 0; axis < 3; axis++) {
-        double origin = bounds[0][axis];
-        if (!wanted.height && !wanted.bounds)
-            origin = vxl_first_multiple(origin, fitted.voxel_size) * fitted.voxel_size;
-        sides[axis] = vxl_cells_to(bounds[1][axis], origin, fitted.voxel_size);
-        if (wanted.fit == VXL_FIT_CUBE) {
-            const double padding = (wanted.height - extent[axis] / fitted.voxel_size) / 2;
-            origin -= padding > VXL_SNAP_NOISE ? padding * fitted.voxel_size : 0;
-            sides[axis] = wanted.height;
-            if (wanted.bounds)
-                fitted.margin[axis] =
-                    (uint32_t)vxl_clamp(padding + VXL_SNAP_NOISE, 0, (wanted.height - 1) / 2.0);
-        }
-        fitted.origin[axis] = origin + 0.0; /* not -0 */
-    }
-    for (int axis = 0; axis < 3; axis++) {
-        if (!(sides[axis] <= VXL_MAX_SIDE))
-            return VXL_FAIL(context, VXL_ERROR_LIMIT,
-                            "the grid would be %.12gx%.12gx%.12g, but a side is at most 65,536; %s", sides[0],
-                            sides[1], sides[2],
-                            wanted.height
-                                ? "use a smaller height, or " VXL_NAME("fit=longest")
-                                : "use a larger voxel size, or make a tileset with " VXL_NAME("batch"));
-        fitted.size[axis] = (uint32_t)sides[axis];
-    }
+    vxl_turned_scene turned;
+    vxl_grid fitted;
+    vxl_status status = vxl_turned_scene_begin(context, scene, VXL_TURN_OF(&wanted), &turned);
+    if (status == VXL_OK)
+        status = fit_to_scene(context, &turned.scene, &wanted, &fitted);
+    vxl_turned_scene_end(&turned);
+    VXL_TRY(status);
+    VXL_TRY(vxl_struct_check(context, "vxl_grid", grid));
+    if (vxl_moves_model(VXL_TURN_OF(&wanted)) && grid->struct_size < sizeof fitted)
+        return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "vxl_grid.struct_size leaves no room for the rotation");
     return vxl_struct_write(context, "vxl_grid", grid, &fitted, sizeof fitted);
+}
+
+vxl_grid_options vxl_padded_for_band(vxl_grid_options options, const vxl_shape_options *shape) {
+    /* No grid holds an endless band, so that is padded as the default one is. */
+    const double band =
+        vxl_band_of(isinf(shape->band) ? &(vxl_shape_options){.channels = shape->channels} : shape);
+    if (options.pad == 0 && !(options.flags & VXL_GRID_FIXED_PAD) && !options.bounds &&
+        options.fit != VXL_FIT_CUBE)
+        options.pad = (uint32_t)vxl_min(ceil(band), VXL_MOST_PAD);
+    return options;
 }

@@ -1,6 +1,7 @@
 /* Checks a grid, and works out what every back end needs to know of the scene on it. */
 #include "voxelize/placement.h"
 
+#include "scene/turned.h"
 #include "volume/volume.h"
 #include "voxelize/precision.h"
 
@@ -36,14 +37,28 @@ vxl_status vxl_require_triangles(vxl_context *context, const vxl_scene *scene) {
 
 static vxl_status check_grid(vxl_context *context, const vxl_grid *grid) {
     bool valid = grid->voxel_size > 0 && isnormal(grid->voxel_size) && isfinite(vxl_sum_abs(grid->origin)) &&
-                 grid->up <= VXL_UP_Z;
+                 grid->up <= VXL_UP_Z && vxl_is_valid_turn(VXL_TURN_OF(grid));
     for (int axis = 0; axis < 3; axis++)
         valid = valid && grid->size[axis] <= VXL_MAX_SIDE && 2ULL * grid->margin[axis] < grid->size[axis];
     if (!valid)
         return VXL_FAIL(context, VXL_ERROR_ARGUMENT,
                         "vxl_grid needs sides from 1 to 65,536 that exceed their margins, a finite origin, a "
-                        "positive voxel size and a vxl_up value");
+                        "positive voxel size, a vxl_up value, vxl_mirror_flags values and finite angles");
     return VXL_OK;
+}
+
+static vxl_status read_grid(vxl_context *context, const vxl_grid *theirs, vxl_grid *ours) {
+    VXL_TRY(vxl_struct_read(context, "vxl_grid", theirs, ours, sizeof *ours));
+    VXL_TRY(vxl_struct_refuse(context, "vxl_grid", ours->reserved));
+    return check_grid(context, ours);
+}
+
+vxl_status vxl_turn_for_grid(vxl_context *context, const vxl_scene *scene, const vxl_grid *theirs,
+                             vxl_turned_scene *turned) {
+    *turned = (vxl_turned_scene){0};
+    vxl_grid grid;
+    VXL_TRY(read_grid(context, theirs, &grid));
+    return vxl_turned_scene_begin(context, scene, VXL_TURN_OF(&grid), turned);
 }
 
 /* Shifts the placement by whole cells, so that a cell is filled alike in any subgrid. */
@@ -77,11 +92,10 @@ static void find_ends(const vxl_grid *grid, const vxl_subgrid *subgrid, vxl_plac
 }
 
 vxl_status vxl_place_grid(vxl_context *context, const vxl_grid *theirs, vxl_placement *placement) {
-    VXL_TRY(vxl_struct_read(context, "vxl_grid", theirs, &placement->grid, sizeof placement->grid));
+    VXL_TRY(read_grid(context, theirs, &placement->grid));
     const vxl_grid *grid = &placement->grid;
-    VXL_TRY(check_grid(context, grid));
-    const vxl_affine z_up = {{{1, 0, 0, 0}, {0, 0, 1, 0}, {0, -1, 0, 0}}};
-    placement->world_to_cell = grid->up == VXL_UP_Z ? z_up : VXL_IDENTITY;
+    const bool is_turned = placement->scene && placement->scene->is_turned;
+    placement->world_to_cell = vxl_whole_turn(is_turned ? (vxl_turn){grid->up} : VXL_TURN_OF(grid));
     for (int axis = 0; axis < 3; axis++) {
         double *row = placement->world_to_cell.rows[axis];
         row[3] = -grid->origin[axis];
@@ -131,6 +145,7 @@ vxl_status vxl_place(vxl_context *context, const vxl_voxel_spec *spec, vxl_place
     VXL_TRY(vxl_place_grid(context, spec->grid, placement));
     VXL_TRY(spec->may_be_empty ? VXL_OK : vxl_require_triangles(context, scene));
     const vxl_grid *grid = &placement->grid;
+    assert(scene->is_turned || !vxl_moves_model(VXL_TURN_OF(grid)));
     const vxl_grid whole = *grid;
     if (spec->subgrid)
         move_to_subgrid(spec->subgrid, placement);

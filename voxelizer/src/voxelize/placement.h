@@ -3,6 +3,7 @@
 
 #include "base/bits.h"
 #include "scene/axes.h"
+#include "scene/turned.h"
 #include "volume/colour.h"
 #include "voxelize/appearances.h"
 #include "voxelize/subgrid.h"
@@ -117,5 +118,9 @@ void vxl_choose_channels(const vxl_appearances *appearances, const vxl_shape_opt
                          bool is_colourless, vxl_placement *placement);
 vxl_status vxl_place_grid(vxl_context *context, const vxl_grid *theirs, vxl_placement *placement);
 
-/* Checks the caller's grid, and places the scene on it. */
+/* Checks the caller's grid, and turns the scene for it. Follow it with vxl_turned_scene_end() whatever it
+ * returns. */
+vxl_status vxl_turn_for_grid(vxl_context *context, const vxl_scene *scene, const vxl_grid *theirs,
+                             vxl_turned_scene *turned);
+/* Checks the caller's grid, and places the scene on it. If the grid turns it, it must be turned already. */
 vxl_status vxl_place(vxl_context *context, const vxl_voxel_spec *spec, vxl_placement *placement);

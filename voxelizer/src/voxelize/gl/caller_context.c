@@ -140,17 +140,21 @@ static vxl_status voxelize(vxl_gl *gl, vxl_region_walk *walk, vxl_gl_voxels *vox
 vxl_status vxl_gl_voxelize(vxl_context *context, vxl_gl *gl, const vxl_scene *scene, const vxl_grid *grid,
                            const vxl_shape_options *shape, vxl_gl_voxels **voxels) {
     VXL_REQUIRE_TO_CREATE(context, voxels, gl && scene && grid);
-    vxl_voxel_spec spec = {scene, grid, .may_be_empty = true};
+    vxl_turned_scene turned;
+    vxl_voxel_spec spec = {&turned.scene, grid, .may_be_empty = true};
     VXL_TRY(vxl_gl_read_shape(context, shape, &spec.shape));
     VXL_TRY(vxl_scene_require_channels(context, scene, spec.shape.channels));
     vxl_gl_enter(context, gl);
-    vxl_region_walk walk;
-    vxl_status status = vxl_region_walk_begin(context, &gl->regions.backend, &spec, &walk);
+    vxl_region_walk walk = {0};
+    vxl_status status = vxl_turn_for_grid(context, scene, grid, &turned);
+    if (status == VXL_OK)
+        status = vxl_region_walk_begin(context, &gl->regions.backend, &spec, &walk);
     if (status == VXL_OK)
         status = vxl_gl_add_result(gl, 0, voxels);
     if (status == VXL_OK)
         status = voxelize(gl, &walk, *voxels);
     vxl_region_walk_end(&walk);
+    vxl_turned_scene_end(&turned);
     if (status != VXL_OK && *voxels) {
         vxl_gl_remove_result(gl, *voxels);
         *voxels = NULL;
