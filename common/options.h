@@ -18,9 +18,10 @@ typedef enum vxl_option_kind {
     /* Any of the words in `value`, with commas between them: uint32_t. Their bits count up from `bit`, and
      * those of repeats add up. */
     VXL_OPTION_CHOICES,
-    VXL_OPTION_UNIT, /* a unit of length: double, in metres */
-    VXL_OPTION_TEXT, /* const char * */
-    VXL_OPTION_PATH  /* const char *. In a job it leads from the job file's folder. */
+    VXL_OPTION_UNIT,   /* a unit of length: double, in metres */
+    VXL_OPTION_OBJECT, /* a JSON object in a job, which the code that reads it checks */
+    VXL_OPTION_TEXT,   /* const char * */
+    VXL_OPTION_PATH    /* const char *. In a job it leads from the job file's folder. */
 } vxl_option_kind;
 
 /* Where an option is taken, and what sets it apart from others of its kind. */

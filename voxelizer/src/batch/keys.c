@@ -47,6 +47,8 @@ static bool is_valid_item(const vxl_option *option, const json_t *value) {
     case VXL_OPTION_CHOICE:
     case VXL_OPTION_UNIT:
         return json_is_string(value) && vxl_choice_value(option, json_string_value(value)) >= 0;
+    case VXL_OPTION_OBJECT:
+        return json_is_object(value);
     case VXL_OPTION_CHOICES:
         return json_is_string(value) && vxl_choice_bits(option, json_string_value(value)) != 0;
     default:
