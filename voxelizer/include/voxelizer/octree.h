@@ -35,6 +35,9 @@ typedef struct vxl_octree_info {
      * keeps only the colour and the ids; vxl_voxels_load() gives the others. */
     uint32_t channels;
     uint32_t reserved;
+    /* Of a file with distances: every cell within this many cells of the surface is a voxel. It is 0 if that
+     * is not known, and INFINITY if every cell has its true distance. */
+    double band;
 } vxl_octree_info;
 
 typedef struct vxl_leaf {
@@ -54,8 +57,9 @@ typedef struct vxl_hit {
 /* How one channel differs, over the cells in both. It is zeros unless both files have that channel. */
 typedef struct vxl_channel_difference {
     uint64_t changed; /* cells whose value differs */
-    /* For normals these are angles in degrees, and a voxel without a normal is 90 from one that has one. For
-     * the others they go from 0 to 255; for emission, they are taken over red, green and blue. */
+    /* For normals these are angles in degrees, and a voxel without a normal is 90 from one that has one.
+     * Coverage and distance are in their own units. For the others they go from 0 to 255; for emission, they
+     * are taken over red, green and blue. */
     double mean, max;
 } vxl_channel_difference;
 
@@ -69,7 +73,7 @@ typedef struct vxl_comparison {
     uint64_t changed; /* cells in both that differ in colour, alpha or a channel below */
     uint32_t size_a[3], size_b[3];
     uint32_t channels_a, channels_b; /* as in vxl_octree_info */
-    vxl_channel_difference normal, metallic, roughness, emission;
+    vxl_channel_difference normal, metallic, roughness, emission, coverage, distance;
 } vxl_comparison;
 
 /* Which level of a voxel file to read. Level N is at most 2^N cells a side, and the last is the finest. */

@@ -29,7 +29,8 @@ vxl_status vxl_report_info(vxl_context *context, const vxl_volume *volume, const
                              .nodes = nodes,
                              .voxel_size = volume->lattice.voxel_size,
                              .metres_per_unit = volume->lattice.metres_per_unit,
-                             .channels = volume->channels};
+                             .channels = volume->channels,
+                             .band = volume->band};
     memcpy(facts.size, volume->size, sizeof facts.size);
     memcpy(facts.origin, volume->lattice.origin, sizeof facts.origin);
     return vxl_struct_write(context, "vxl_octree_info", info, &facts, sizeof facts);
