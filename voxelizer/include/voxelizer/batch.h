@@ -25,7 +25,8 @@ typedef struct vxl_batch_options {
 typedef struct vxl_batch_report {
     uint32_t struct_size;
     uint32_t tile_content; /* a vxl_tile_content: what a tileset's tiles are, or 0 if the job makes none */
-    /* Sources, of which a shard counts only its own. `missing` ones are those that finishing did not find. */
+    /* Sources, of which a shard counts only its own. `missing` ones are those that finishing did not find. If
+     * the job lists several formats, a source counts once for each. */
     uint64_t written, skipped, failed, missing;
     uint64_t voxels, bytes; /* of the results, written or skipped, on all levels */
     double total_seconds;

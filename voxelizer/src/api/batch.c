@@ -1,5 +1,5 @@
 /* The entry point of a batch, from its job file to its report. */
-#include "batch/one_file.h"
+#include "batch/files.h"
 #include "batch/report.h"
 #include "batch/schedule.h"
 #include "formats/writing.h"
@@ -43,10 +43,13 @@ static vxl_status check_files(vxl_context *context, const vxl_batch_job *job) {
     }
     if (!vxl_exists(job->source))
         return vxl_file_error(context, "open the source", job->source);
-    vxl_destination destination;
-    const vxl_status status =
-        vxl_read_destination(context, job->format->extension, &job->settings.save, &destination);
-    vxl_destination_free(&destination);
+    vxl_status status = VXL_OK;
+    for (size_t i = 0; i < job->format_count && status == VXL_OK; i++) {
+        vxl_destination destination;
+        status = vxl_read_destination(context, job->formats[i].format->extension, &job->formats[i].save,
+                                      &destination);
+        vxl_destination_free(&destination);
+    }
     return status;
 }
 
@@ -102,7 +105,8 @@ static vxl_status report_on(vxl_batch *batch, vxl_batch_report *report) {
     free(context->batch_statistics);
     report->statistics = context->batch_statistics = vxl_json_print(statistics, 0);
     if (batch->job.makes_tiles)
-        report->tile_content = batch->job.format == &vxl_svoz_format ? VXL_TILE_VOXELS : VXL_TILE_MESH;
+        report->tile_content =
+            vxl_tile_format(&batch->job) == &vxl_svoz_format ? VXL_TILE_VOXELS : VXL_TILE_MESH;
     vxl_status status = report->statistics ? VXL_OK : VXL_OUT_OF_MEMORY(context);
     const bool is_shard = batch->options.shard_count > 0;
     if (status == VXL_OK && batch->job.statistics && !is_shard)
@@ -113,14 +117,16 @@ static vxl_status report_on(vxl_batch *batch, vxl_batch_report *report) {
     VXL_TRY(count_unwritten(context, status, &unwritten));
     if (batch->job.makes_tiles && !is_shard && report->missing == 0)
         VXL_TRY(count_unwritten(context, write_master(batch, report), &unwritten));
+    const size_t count = batch->own_count * batch->job.format_count;
+    const char *counted = batch->job.format_count > 1 ? "files" : "sources";
     if (report->missing > 0)
         return VXL_FAIL(context, VXL_ERROR_INCOMPLETE,
                         "%" PRIu64
-                        " of %zu sources are not all there; run the shards again, which skip what is done",
-                        report->missing, batch->own_count);
+                        " of %zu %s are not all there; run the shards again, which skip what is done",
+                        report->missing, count, counted);
     if (report->failed > 0)
-        return VXL_FAIL(context, VXL_ERROR_INCOMPLETE, "%" PRIu64 " of %zu sources failed", report->failed,
-                        batch->own_count);
+        return VXL_FAIL(context, VXL_ERROR_INCOMPLETE, "%" PRIu64 " of %zu %s failed", report->failed, count,
+                        counted);
     if (unwritten > 0)
         return VXL_FAIL(context, VXL_ERROR_INCOMPLETE, "every source is done, but %s not be written",
                         unwritten == 1 ? "one file could" : "two files could");
@@ -138,7 +144,7 @@ static vxl_status run(vxl_batch *batch, const char *job_path, vxl_batch_report *
         VXL_TRY(vxl_share_out_sources(context, &batch->job, batch->options.shard_count, &batch->sources));
     VXL_TRY(check_destination(context, &batch->job));
     batch->resources = choose_resources(context, &batch->job.settings.context);
-    batch->make_result = batch->job.makes_tiles ? vxl_make_tileset : vxl_make_file;
+    batch->make_results = batch->job.makes_tiles ? vxl_make_tileset : vxl_make_files;
     VXL_TRY(vxl_work_on_all(batch));
     vxl_warn_of_unmatched_names(batch);
     report->total_seconds = vxl_seconds() - start;

@@ -1,5 +1,6 @@
 #include "batch/job.h"
 
+#include "batch/job_formats.h"
 #include "formats/svoz/svoz.h"
 #include "voxelize/grid.h"
 #include "voxelize/placement.h"
@@ -67,27 +68,10 @@ static vxl_status read_paths(vxl_context *context, vxl_batch_job *job) {
                                        : vxl_add_patterns(context, ALL_MODELS, &job->patterns);
 }
 
-static vxl_status read_format(vxl_context *context, vxl_batch_job *job) {
-    const char *given = vxl_text_at(job, "format");
-    job->makes_tiles = vxl_strcasecmp(given, "tiles") == 0;
-    const char *of_tiles = vxl_has_key(job, "content") ? vxl_text_at(job, "content") : "svoz";
-    char extension[16];
-    snprintf(extension, sizeof extension, ".%s", job->makes_tiles ? of_tiles : given + (*given == '.'));
-    if (vxl_format_to_write(context, extension, &job->format) != VXL_OK ||
-        vxl_strcasecmp(extension, job->format->extension) != 0) {
-        vxl_set_message(context, "\"format\" is \"%.80s\", but must be \"tiles\" or one of", given);
-        vxl_list_extensions(context, false);
-        return VXL_ERROR_DATA;
-    }
-    job->compression_level =
-        vxl_max_int(1, (int)vxl_number_at(job, "compressionLevel", VXL_USUAL_COMPRESSION));
-    return VXL_OK;
-}
-
-/* An option that the format cannot take is an error, as it is for the command. A key that only jobs have gets
- * a warning, so that one job file can be tried with several formats. */
+/* An option that no format of the job takes is an error, as it is for the command. A key that only jobs have
+ * gets a warning, so that one job file can be tried with several formats. */
 static vxl_status check_use(vxl_context *context, const vxl_batch_job *job, const vxl_option *option) {
-    const bool lacks_format = option->format && strcmp(option->format, job->format->extension) != 0;
+    const bool lacks_format = option->format && vxl_format_taking(job, option) == job->format_count;
     const bool lacks_tiles = strcmp(option->section, "tiles") == 0 && !job->makes_tiles;
     if (lacks_format && option->flag)
         return VXL_FAIL(context, VXL_ERROR_DATA, "\"%s\" is for the format %s only", option->name,
@@ -100,7 +84,7 @@ static vxl_status check_use(vxl_context *context, const vxl_batch_job *job, cons
 
 /* Stores a text or a path, or a list of them. Models may always name files in the source folder. */
 static vxl_status read_texts(vxl_context *context, vxl_batch_job *job, const vxl_option *option,
-                             const json_t *value) {
+                             const json_t *value, vxl_settings *settings) {
     /* There is room for a single text, the source folder and the NULL at the end. */
     const char **texts = (const char **)calloc(json_array_size(value) + 3, sizeof *texts);
     job->lists[option - vxl_options] = texts;
@@ -116,49 +100,40 @@ static vxl_status read_texts(vxl_context *context, vxl_batch_job *job, const vxl
     }
     if (strcmp(option->name, "allowDir") == 0 && vxl_is_folder(job->source))
         texts[count] = job->source;
-    vxl_set_option(&job->settings, option, 0, option->traits & VXL_MAY_REPEAT ? (const void *)texts : *texts);
+    vxl_set_option(settings, option, 0, option->traits & VXL_MAY_REPEAT ? (const void *)texts : *texts);
     return VXL_OK;
 }
 
-/* The number that an option's field gets for a valid value. */
-static double number_for(const vxl_option *option, const json_t *value) {
-    if (option->kind == VXL_OPTION_BYTES)
-        return vxl_bytes_of(value);
-    if ((option->kind == VXL_OPTION_CHOICE || option->kind == VXL_OPTION_UNIT) && json_is_string(value))
-        return vxl_choice_value(option, json_string_value(value));
-    if (option->kind != VXL_OPTION_CHOICES)
-        return json_is_true(value) ? 1 : json_number_value(value);
-    uint32_t bits = 0;
-    for (size_t i = 0; vxl_json_item(value, i); i++)
-        bits |= vxl_choice_bits(option, json_string_value(vxl_json_item(value, i)));
-    return bits;
+/* Stores any option but a length, which depends on the model's unit. A list is stored even if empty. */
+static vxl_status read_setting(vxl_context *context, vxl_batch_job *job, const vxl_option *option,
+                               vxl_settings *settings) {
+    const json_t *value = json_object_get(job->document, option->name);
+    if (value)
+        VXL_TRY(check_use(context, job, option));
+    const bool is_text = option->kind == VXL_OPTION_TEXT || option->kind == VXL_OPTION_PATH;
+    if (is_text && option->field && (value || option->traits & VXL_MAY_REPEAT))
+        return read_texts(context, job, option, value, settings);
+    if (value && !vxl_is_length(option))
+        vxl_set_key(settings, option, value);
+    return VXL_OK;
 }
 
-/* Stores every option but the lengths, which depend on the model's unit. A list is stored even if empty. */
+/* An option that is for one format goes into that format's `save`, and not into the job's settings. */
 static vxl_status read_settings(vxl_context *context, vxl_batch_job *job) {
     for (const vxl_option *option = vxl_options; option->name; option++) {
-        const json_t *value = json_object_get(job->document, option->name);
-        if (value)
-            VXL_TRY(check_use(context, job, option));
-        const bool is_text = option->kind == VXL_OPTION_TEXT || option->kind == VXL_OPTION_PATH;
-        if (is_text && option->field && (value || option->traits & VXL_MAY_REPEAT))
-            VXL_TRY(read_texts(context, job, option, value));
-        else if (value && !vxl_is_length(option))
-            vxl_set_option(&job->settings, option, number_for(option, value), NULL);
+        if (vxl_format_taking(job, option) == job->format_count)
+            VXL_TRY(read_setting(context, job, option, &job->settings));
     }
     vxl_finish_settings(&job->settings);
+    for (size_t i = 0; i < job->format_count; i++) {
+        vxl_settings own = job->settings;
+        for (const vxl_option *option = vxl_options; option->name; option++) {
+            if (vxl_format_taking(job, option) == i)
+                VXL_TRY(read_setting(context, job, option, &own));
+        }
+        job->formats[i].save = own.save;
+    }
     return VXL_OK;
-}
-
-static vxl_status check_channels(vxl_context *context, const vxl_batch_job *job) {
-    vxl_destination destination = {"\"with\"", job->format};
-    if (vxl_require_channels(context, &destination, job->settings.shape.channels) == VXL_OK)
-        return VXL_OK;
-    return job->makes_tiles
-               ? VXL_FAIL(context, VXL_ERROR_DATA,
-                          "\"with\": tiles of %s cannot hold these channels; set \"content\" to \"svoz\"",
-                          job->format->extension + 1)
-               : VXL_ERROR_DATA;
 }
 
 static vxl_status check_grid(vxl_context *context, const vxl_batch_job *job) {
@@ -171,6 +146,9 @@ static vxl_status check_grid(vxl_context *context, const vxl_batch_job *job) {
     if (is_sized && (vxl_has_key(job, "height") || vxl_has_key(job, "fit") || is_cube))
         return VXL_FAIL(context, VXL_ERROR_DATA,
                         "\"voxelSize\" cannot be combined with \"height\", \"fit\" or \"cube\"");
+    if (job->makes_tiles && job->settings.grid.pad > 0)
+        return VXL_FAIL(context, VXL_ERROR_DATA,
+                        "\"pad\" is for single files, since a tileset stores no empty cells; leave it out");
     if (is_cube && vxl_strcasecmp(vxl_text_at(job, "fit"), "height") == 0)
         return VXL_FAIL(context, VXL_ERROR_DATA,
                         "\"cube\" is always fitted to the longest side; leave out \"fit\"");
@@ -185,12 +163,12 @@ static vxl_status read_selection(vxl_context *context, vxl_batch_job *job) {
     VXL_TRY(read_patterns(context, job, "skipPattern", &rules->skip_patterns));
     const char *list = NULL;
     VXL_TRY(read_path(context, job, "keepList", &list));
-    if (list && !(job->format->channels & VXL_WITH_ID))
+    if (list && vxl_format_without_ids(job))
         return VXL_FAIL(
             context, VXL_ERROR_DATA,
             "\"keepList\" gives each voxel an id, which %s cannot hold; use the format svoz, npz, "
             "ply, glb or tiles, or select parts with \"skipPattern\"",
-            job->format->extension);
+            vxl_format_without_ids(job)->extension);
     if (list)
         VXL_TRY(vxl_keep_list_read(context, list, &rules->keep_list));
     job->selects = vxl_has_key(job, "minBounds") || vxl_has_key(job, "maxBounds") || rules->finds_outliers ||
@@ -323,18 +301,20 @@ static vxl_status check_lengths(vxl_context *context, vxl_batch_job *job) {
 static vxl_status find_signature(vxl_context *context, vxl_batch_job *job) {
     const vxl_id_names *names = &job->rules.keep_list.names;
     const uint64_t surface = (uint64_t)job->settings.shape.colour << 32 | job->settings.shape.channels;
-    job->signature = vxl_hash(vxl_hash_text(VXL_EMPTY_HASH, vxl_version()), &surface, sizeof surface);
-    job->signature = vxl_hash(job->signature, names->text.at, names->text.count);
-    job->signature = vxl_hash(job->signature, names->all.at, names->all.count * sizeof *names->all.at);
-    return vxl_hash_keys(context, job->document, &job->signature);
+    uint64_t hash = vxl_hash(vxl_hash_text(VXL_EMPTY_HASH, vxl_version()), &surface, sizeof surface);
+    hash = vxl_hash(hash, names->text.at, names->text.count);
+    hash = vxl_hash(hash, names->all.at, names->all.count * sizeof *names->all.at);
+    return vxl_sign_formats(context, job, hash);
 }
 
 static vxl_status read_values(vxl_context *context, vxl_batch_job *job) {
     VXL_TRY(vxl_check_keys(context, job->document));
     VXL_TRY(read_paths(context, job));
-    VXL_TRY(read_format(context, job));
+    VXL_TRY(vxl_read_formats(context, job));
+    job->compression_level =
+        vxl_max_int(1, (int)vxl_number_at(job, "compressionLevel", VXL_USUAL_COMPRESSION));
     VXL_TRY(read_settings(context, job));
-    VXL_TRY(check_channels(context, job));
+    VXL_TRY(vxl_check_job_channels(context, job));
     VXL_TRY(check_grid(context, job));
     VXL_TRY(read_selection(context, job));
     if (job->makes_tiles)

@@ -18,6 +18,16 @@ typedef struct vxl_tile_options {
     uint64_t pack_bytes;
 } vxl_tile_options;
 
+/* One of a job's formats, and all that is particular to its files. */
+typedef struct vxl_job_format {
+    const vxl_format *format;
+    vxl_save_options save;
+    uint64_t signature; /* a hash of all in the job that changes such a file */
+} vxl_job_format;
+
+#define VXL_NUMBER_FORMAT(name) vxl_##name##_format_number,
+enum { VXL_FORMATS(VXL_NUMBER_FORMAT) VXL_MOST_JOB_FORMATS };
+
 /* Its paths lead from the working folder. A copy shares all that the original points to, and may be given to
  * vxl_read_lengths(). */
 typedef struct vxl_batch_job {
@@ -31,19 +41,23 @@ typedef struct vxl_batch_job {
     vxl_settings settings;
     const char **lists[VXL_MAX_OPTIONS]; /* the texts of each option in `settings` */
 
-    const vxl_format *format;  /* that its files or tiles are written in */
+    vxl_job_format formats[VXL_MOST_JOB_FORMATS]; /* that its files are written in, or one for its tiles */
+    size_t format_count;
     const char *key_with_unit; /* the first key whose length has a unit, or NULL */
     double metres_per_unit;    /* of the model that its lengths were converted for */
     int compression_level;
     bool selects, makes_tiles;
     vxl_selection_rules rules;
     vxl_tile_options tiles;
-    uint64_t signature; /* a hash of all in it that changes a voxel file */
 } vxl_batch_job;
 
 /* Follow it with vxl_batch_job_free() whatever it returns. */
 vxl_status vxl_batch_job_read(vxl_context *context, const char *path, vxl_batch_job *job);
 void vxl_batch_job_free(vxl_batch_job *job);
+
+static inline const vxl_format *vxl_tile_format(const vxl_batch_job *job) {
+    return job->formats[0].format;
+}
 
 static inline bool vxl_has_key(const vxl_batch_job *job, const char *key) {
     return json_object_get(job->document, key) != NULL;

@@ -45,13 +45,16 @@ static vxl_status select_parts(vxl_batch_worker *worker, vxl_batch_model *model)
 vxl_status vxl_batch_model_load(vxl_batch_worker *worker, vxl_batch_model *model) {
     vxl_load_options options = worker->job->settings.load;
     options.flags |= worker->batch->options.flags & VXL_BATCH_ISOLATED ? VXL_LOAD_ISOLATED : 0;
-    VXL_TRY(vxl_begin_record(worker));
     if (vxl_is_voxel_file(worker->source->path))
         return VXL_FAIL(worker->context, VXL_ERROR_DATA, "it is a voxel file, not a model");
     const double start = vxl_seconds();
     const vxl_channel_set channels = worker->job->settings.shape.channels;
-    const vxl_load_request request = {worker->source->path, &options, true, .unfinished = &model->unfinished,
-                                      .channels = channels};
+    const vxl_load_request request = {worker->source->path,
+                                      &options,
+                                      true,
+                                      .unfinished = &model->unfinished,
+                                      .channels = channels,
+                                      .turn = VXL_TURN_OF(&worker->job->settings.grid)};
     VXL_TRY(vxl_load(worker->context, &request, &model->whole));
     worker->source->was_loaded = true;
     model->scene = model->whole;

@@ -16,8 +16,8 @@ typedef struct vxl_batch_model {
     double load_seconds;
 } vxl_batch_model;
 
-/* Begins the worker's record and loads its source. Follow it with vxl_batch_model_free() whatever it returns.
- */
+/* Loads the worker's source, and adds its files to the record, which must have been begun. Follow it with
+ * vxl_batch_model_free() whatever it returns. */
 vxl_status vxl_batch_model_load(vxl_batch_worker *worker, vxl_batch_model *model);
 /* Decodes the texels that `survey` asks for, which must be done before voxelizing. If the worker runs in
  * parallel with others and they exceed its share of the memory, it defers the source and returns

@@ -45,8 +45,10 @@ static bool is_utf8(const char *text) {
 
 void vxl_warn_of_unmatched_names(const vxl_batch *batch) {
     const vxl_selection_rules *rules = &batch->job.rules;
-    for (size_t i = 0; i < batch->sources.count; i++) {
-        if (!batch->sources.at[i].was_loaded && batch->sources.at[i].outcome != VXL_FAILED)
+    bool is_known = false; /* of the present model */
+    for (const vxl_batch_source *source = batch->sources.at; source < VXL_END(batch->sources); source++) {
+        is_known = (is_known && source->format > 0) || source->was_loaded || source->outcome == VXL_FAILED;
+        if (!is_known && source->format + 1 == batch->job.format_count)
             return;
     }
     for (size_t i = 0; i < rules->skip_patterns.count; i++) {

@@ -17,9 +17,15 @@ static bool is_own(const vxl_batch *batch, const vxl_batch_source *source) {
     return vxl_rank_of_shard(source, &batch->options) < source->shard_count;
 }
 
-static vxl_status count_as_done(vxl_batch *batch, vxl_batch_source *source) {
-    vxl_relay_messages(batch, source);
-    batch->done_count += source->outcome != VXL_NOT_TRIED;
+/* A model that was deferred has not been tried in the last format, whatever became of the others. */
+static bool is_done(const vxl_batch *batch, const vxl_batch_source *first) {
+    return first[batch->job.format_count - 1].outcome != VXL_NOT_TRIED;
+}
+
+static vxl_status count_as_done(vxl_batch *batch, vxl_batch_source *first) {
+    for (size_t i = 0; i < batch->job.format_count; i++)
+        vxl_relay_messages(batch, &first[i]);
+    batch->done_count += is_done(batch, first);
     return vxl_progress(batch->caller, VXL_STAGE_VOXELIZE,
                         (double)batch->done_count / (double)batch->own_count);
 }
@@ -27,7 +33,8 @@ static vxl_status count_as_done(vxl_batch *batch, vxl_batch_source *source) {
 static vxl_status work_on_one_small(void *argument, size_t task, const vxl_pool_thread *thread) {
     scheduler *all = argument;
     all->workers[thread->number].thread = thread;
-    return vxl_work_on(&all->workers[thread->number], &all->batch->sources.at[all->small.at[task]]);
+    return all->batch->make_results(&all->workers[thread->number],
+                                    &all->batch->sources.at[all->small.at[task]]);
 }
 
 /* If a GPU was asked for, the workers borrow it and use it in turn. */
@@ -75,7 +82,7 @@ static vxl_status open_device(scheduler *all) {
 
 static vxl_status work(scheduler *all) {
     vxl_batch *batch = all->batch;
-    for (size_t i = 0; i < batch->sources.count; i++) {
+    for (size_t i = 0; i < batch->sources.count; i += batch->job.format_count) {
         const vxl_batch_source *source = &batch->sources.at[i];
         batch->own_count += is_own(batch, source);
         if (is_own(batch, source) && source->bytes <= VXL_MOST_SMALL_BYTES)
@@ -84,10 +91,10 @@ static vxl_status work(scheduler *all) {
     VXL_TRY(open_device(all));
     VXL_TRY(vxl_progress(batch->caller, VXL_STAGE_VOXELIZE, 0));
     VXL_TRY(work_on_small(all));
-    for (size_t i = 0; i < batch->sources.count; i++) {
+    for (size_t i = 0; i < batch->sources.count; i += batch->job.format_count) {
         vxl_batch_source *source = &batch->sources.at[i];
-        if (is_own(batch, source) && source->outcome == VXL_NOT_TRIED) {
-            VXL_TRY(vxl_work_on(&all->alone, source));
+        if (is_own(batch, source) && !is_done(batch, source)) {
+            VXL_TRY(batch->make_results(&all->alone, source));
             VXL_TRY(count_as_done(batch, source));
         }
     }

@@ -47,8 +47,8 @@ void vxl_sources_free(vxl_sources *sources) {
 static vxl_status name_output(const source_search *search, vxl_batch_source *source, bool keeps_extension) {
     const vxl_batch_job *job = search->job;
     const size_t stem = keeps_extension ? strlen(source->name) : vxl_stem_length(source->name);
-    char *output =
-        vxl_new_text("%.*s%s", (int)stem, source->name, job->makes_tiles ? ".tiles" : job->format->extension);
+    char *output = vxl_new_text("%.*s%s", (int)stem, source->name,
+                                job->makes_tiles ? ".tiles" : job->formats[source->format].format->extension);
     if (!output)
         return VXL_OUT_OF_MEMORY(search->context);
     free(source->output);
@@ -169,6 +169,30 @@ static vxl_status resolve_clashes(const source_search *search) {
     return VXL_OK;
 }
 
+/* Puts an entry for each further format after each source. */
+static vxl_status add_other_formats(const source_search *search) {
+    vxl_sources *sources = search->sources;
+    const size_t formats = search->job->format_count;
+    const size_t models = sources->count;
+    VXL_TRY(VXL_RESERVE(search->context, *sources, models * (formats - 1)));
+    sources->count = models * formats;
+    for (size_t i = sources->count; i-- > 0;)
+        sources->at[i] = i % formats == 0 ? sources->at[i / formats] : (vxl_batch_source){0};
+    for (size_t i = 0; i < sources->count; i++) {
+        const vxl_batch_source *first = &sources->at[i - i % formats];
+        vxl_batch_source *source = &sources->at[i];
+        if (source == first)
+            continue;
+        *source = (vxl_batch_source){vxl_strdup(first->path), .format = i % formats, .bytes = first->bytes,
+                                     .shard_count = 1};
+        if (!source->path)
+            return VXL_OUT_OF_MEMORY(search->context);
+        source->name = source->path + search->name_start;
+        VXL_TRY(name_output(search, source, first->keeps_extension));
+    }
+    return VXL_OK;
+}
+
 static vxl_status mark_replaced_sources(const source_search *search) {
     for (size_t i = 0; i < search->sources->count; i++) {
         vxl_batch_source *source = &search->sources->at[i];
@@ -195,6 +219,7 @@ static vxl_status find_all(source_search *search) {
                         : vxl_has_key(job, "pattern") ? ""
                                                       : "; \"pattern\" can name other extensions");
     VXL_TRY(resolve_clashes(search));
+    VXL_TRY(add_other_formats(search));
     return mark_replaced_sources(search);
 }
 
@@ -225,20 +250,22 @@ static int compare_sizes(const void *a, const void *b) {
 vxl_status vxl_share_out_sources(vxl_context *context, const vxl_batch_job *job, uint32_t shard_count,
                                  vxl_sources *sources) {
     assert(shard_count > 0 && sources->count > 0);
-    vxl_batch_source **order = calloc(sources->count, sizeof(vxl_batch_source *));
+    const size_t count = sources->count / job->format_count;
+    vxl_batch_source **order = calloc(count, sizeof(vxl_batch_source *));
     if (!order)
         return VXL_OUT_OF_MEMORY(context);
     double all_bytes = 1;
-    for (size_t i = 0; i < sources->count; i++) {
-        order[i] = &sources->at[i];
+    for (size_t i = 0; i < count; i++) {
+        order[i] = &sources->at[i * job->format_count];
         all_bytes += (double)order[i]->bytes;
     }
-    qsort(order, sources->count, sizeof(vxl_batch_source *), compare_sizes);
+    qsort(order, count, sizeof(vxl_batch_source *), compare_sizes);
     uint32_t next_shard = 0;
-    for (size_t i = 0; i < sources->count; i++) {
+    for (size_t i = 0; i < count; i++) {
         vxl_batch_source *source = order[i];
-        const double share = (1 / (double)sources->count + (double)source->bytes / all_bytes) / 2;
-        source->first_shard = next_shard;
+        const double share = (1 / (double)count + (double)source->bytes / all_bytes) / 2;
+        for (size_t format = 0; format < job->format_count; format++)
+            source[format].first_shard = next_shard;
         source->shard_count =
             job->makes_tiles ? (uint32_t)vxl_min(shard_count, ceil(SPREAD * share * shard_count)) : 1;
         next_shard =

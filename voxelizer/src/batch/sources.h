@@ -12,10 +12,12 @@ typedef enum vxl_outcome {
     VXL_OUTCOME_COUNT
 } vxl_outcome;
 
+/* A model with one of its outputs. It has one of these for each of the job's formats, in a row. */
 typedef struct vxl_batch_source {
     char *path;
     const char *name;     /* the end of `path`, relative to the job's `source` */
     char *output;         /* the file or the tileset's folder, relative to the destination */
+    size_t format;        /* the output's index among the job's formats */
     bool keeps_extension; /* since another source would otherwise have the same output */
     bool would_replace_source;
     uint64_t bytes;
@@ -29,7 +31,7 @@ typedef struct vxl_batch_source {
 
 typedef VXL_LIST(vxl_batch_source) vxl_sources;
 
-/* Fills an empty list with the sources, sorted by output. Follow it with vxl_sources_free() whatever it
+/* Fills an empty list with the sources, sorted by first output. Follow it with vxl_sources_free() whatever it
  * returns. */
 vxl_status vxl_find_sources(vxl_context *context, const vxl_batch_job *job, const vxl_job_paths *paths,
                             vxl_sources *sources);

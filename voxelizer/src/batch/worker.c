@@ -13,11 +13,14 @@ static bool is_new(vxl_batch_worker *worker, const char *text) {
     return true;
 }
 
-static void note_input(void *user, const char *path) {
-    vxl_batch_worker *worker = user;
+void vxl_add_input(vxl_batch_worker *worker, const char *path) {
     if (is_new(worker, path) &&
         vxl_record_add_input(NULL, worker->job, &worker->finder, path, &worker->record) != VXL_OK)
         worker->callback_status = VXL_ERROR_MEMORY;
+}
+
+static void note_input(void *worker, const char *path) {
+    vxl_add_input(worker, path);
 }
 
 void vxl_relay_messages(vxl_batch *batch, vxl_batch_source *source) {
@@ -109,6 +112,23 @@ bool vxl_is_up_to_date(vxl_batch_worker *worker) {
     return state == VXL_RECORD_FRESH;
 }
 
+static uint64_t signature_of(const vxl_batch_job *job, const vxl_batch_source *source) {
+    const uint64_t hash = vxl_hash_text(job->formats[source->format].signature, source->name);
+    return vxl_hash_text(hash, vxl_text_at(job, "source")) | 1;
+}
+
+bool vxl_is_other_up_to_date(vxl_batch_worker *worker, const vxl_batch_source *other) {
+    const vxl_batch_job *job = worker->job;
+    vxl_file_name path;
+    vxl_record record = {0};
+    const bool is_fresh = !job->forces_update &&
+                          vxl_name_record(NULL, job, other->output, "", &path) == VXL_OK &&
+                          vxl_record_verify(worker->context, job, &worker->finder, path.text,
+                                            signature_of(job, other), &record) == VXL_RECORD_FRESH;
+    vxl_record_free(&record);
+    return is_fresh;
+}
+
 vxl_status vxl_use_model_unit(vxl_batch_worker *worker, double metres_per_unit) {
     if (!worker->job->key_with_unit)
         return VXL_OK;
@@ -132,21 +152,42 @@ static vxl_status check_provenance(const vxl_batch_worker *worker) {
 }
 
 vxl_status vxl_begin_record(vxl_batch_worker *worker) {
-    const vxl_save_options *save = &worker->job->settings.save;
     vxl_record_free(&worker->record);
     worker->record.signature = worker->signature;
-    note_input(worker, worker->source->path);
-    if (save->palette || save->blocks)
-        note_input(worker, save->palette ? save->palette : save->blocks);
+    vxl_add_input(worker, worker->source->path);
     worker->record.facts = json_pack("{sO so}", "warnings", worker->warnings, VXL_PROVENANCE_KEY,
                                      vxl_describe_provenance(&worker->batch->paths, worker->source->name));
     return worker->record.facts ? check_provenance(worker) : VXL_OUT_OF_MEMORY(worker->context);
+}
+
+vxl_status vxl_inherit_record(vxl_batch_worker *worker, const vxl_record *shared) {
+    VXL_TRY(VXL_APPEND(worker->context, worker->record.paths, shared->paths.at, shared->paths.count));
+    VXL_TRY(VXL_APPEND(worker->context, worker->record.files, shared->files.at, shared->files.count));
+    const json_t *warnings = json_object_get(shared->facts, "warnings");
+    for (size_t i = 0; i < json_array_size(warnings); i++) {
+        json_t *warning = json_array_get(warnings, i);
+        if (is_new(worker, json_string_value(warning)) && json_array_append(worker->warnings, warning) != 0)
+            return VXL_OUT_OF_MEMORY(worker->context);
+    }
+    json_t *own = json_pack("{sO s{sf}}", "warnings", worker->warnings, "seconds", "load", 0.0);
+    return vxl_add_facts(worker,
+                         vxl_json_joined(vxl_json_joined(json_object(), json_incref(shared->facts)), own));
 }
 
 vxl_status vxl_add_facts(vxl_batch_worker *worker, json_t *facts) {
     const bool is_added = json_object_update_recursive(worker->record.facts, facts) == 0;
     json_decref(facts);
     return is_added && worker->callback_status == VXL_OK ? VXL_OK : VXL_OUT_OF_MEMORY(worker->context);
+}
+
+/* A model that cannot be loaded fails in the same way for each of its outputs. */
+static bool has_failed_alike(const vxl_batch_source *source, const char *message) {
+    for (size_t back = 1; back <= source->format; back++) {
+        const char *earlier = json_string_value(json_object_get((source - back)->facts, "error"));
+        if (earlier && strcmp(earlier, message) == 0)
+            return true;
+    }
+    return false;
 }
 
 /* The failure gets a record of its own, which lets finishing tell it from what was never tried. */
@@ -167,7 +208,8 @@ static void report_failure(vxl_batch_worker *worker, const char *failure_path, v
             vxl_record_free(record);
         }
     }
-    vxl_log(worker->context, VXL_LOG_FAILURE, "%s", message);
+    if (!has_failed_alike(worker->source, message))
+        vxl_log(worker->context, VXL_LOG_FAILURE, "%s", message);
     record->facts = record->facts ? record->facts : json_object();
     json_object_set_new(record->facts, "error", vxl_json_text(message));
     if (*failure_path && !is_finishing && status != VXL_ERROR_INCOMPLETE)
@@ -177,7 +219,7 @@ static void report_failure(vxl_batch_worker *worker, const char *failure_path, v
 /* A job with "outputOutliers" exists to list them, so a skipped source repeats its warnings. */
 static void repeat_outliers(vxl_batch_worker *worker) {
     const json_t *warnings = json_object_get(worker->record.facts, "warnings");
-    if (!worker->job->rules.keeps_outliers || worker->source->was_loaded ||
+    if (!worker->job->rules.keeps_outliers || worker->source->was_loaded || worker->source->format > 0 ||
         json_array_size(json_object_get(worker->record.facts, "outliers")) == 0)
         return;
     for (size_t i = 0; i < json_array_size(warnings); i++) {
@@ -186,10 +228,9 @@ static void repeat_outliers(vxl_batch_worker *worker) {
     }
 }
 
-static vxl_status make_result(vxl_batch_worker *worker, vxl_file_name *failure_path) {
+static vxl_status begin_result(vxl_batch_worker *worker, vxl_file_name *failure_path) {
     const vxl_batch_job *job = worker->job;
-    worker->signature = vxl_hash_text(job->signature, worker->source->name);
-    worker->signature = vxl_hash_text(worker->signature, vxl_text_at(job, "source")) | 1;
+    worker->signature = signature_of(job, worker->source);
     VXL_TRY(vxl_name_record(worker->context, job, worker->source->output, "", &worker->record_path));
     VXL_TRY(vxl_name_record(worker->context, job, worker->source->output, "-failed", failure_path));
     VXL_TRY(vxl_name_file(worker->context, &worker->output_path, "%s/%s", job->destination,
@@ -200,10 +241,10 @@ static vxl_status make_result(vxl_batch_worker *worker, vxl_file_name *failure_p
                         "%s would be replaced by the result of %s, but it is a source; choose another "
                         "\"destination\", or leave one out with \"exclude\"",
                         worker->output_path.text, worker->source->path);
-    return worker->batch->make_result(worker);
+    return VXL_OK;
 }
 
-vxl_status vxl_work_on(vxl_batch_worker *worker, vxl_batch_source *source) {
+vxl_status vxl_work_on(vxl_batch_worker *worker, vxl_batch_source *source, vxl_make_fn make, void *user) {
     worker->source = source;
     worker->job = &worker->batch->job;
     worker->warnings = json_array();
@@ -212,7 +253,9 @@ vxl_status vxl_work_on(vxl_batch_worker *worker, vxl_batch_source *source) {
     worker->span = 1;
     worker->is_deferred = worker->has_voxelized = false;
     vxl_file_name failure = {0};
-    const vxl_status status = make_result(worker, &failure);
+    vxl_status status = begin_result(worker, &failure);
+    if (status == VXL_OK)
+        status = make(worker, user);
     if (worker->is_deferred)
         source->messages.count = 0;
     else if (status != VXL_OK && status != VXL_CANCELLED)

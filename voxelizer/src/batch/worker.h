@@ -16,11 +16,11 @@ typedef struct vxl_batch {
     vxl_batch_job job;
     vxl_sources sources;
     vxl_job_paths paths;
-    /* Makes the file or the tileset of a worker's source, and sets its outcome on success. It returns
-     * VXL_ERROR_INCOMPLETE if the batch is finishing and finds some of the result missing. */
-    vxl_status (*make_result)(vxl_batch_worker *worker);
+    /* Calls vxl_work_on() for each output of one model that has not been tried. `first` is that of the job's
+     * first format. Fails only if cancelled. */
+    vxl_status (*make_results)(vxl_batch_worker *worker, vxl_batch_source *first);
     vxl_context_options resources; /* the caller's, or else the job's */
-    size_t own_count, done_count;  /* this shard's sources; only the calling thread uses these */
+    size_t own_count, done_count;  /* this shard's models; only the calling thread uses these */
     vxl_mutex gpu_lock;
 } vxl_batch;
 
@@ -51,8 +51,12 @@ struct vxl_batch_worker {
 vxl_status vxl_batch_worker_open(vxl_batch *batch, size_t sharers, vxl_batch_worker *worker);
 void vxl_batch_worker_close(vxl_batch_worker *worker);
 
+/* Makes the file or the tileset of a worker's source, and sets its outcome on success. It returns
+ * VXL_ERROR_INCOMPLETE if the batch is finishing and finds some of the result missing. */
+typedef vxl_status (*vxl_make_fn)(vxl_batch_worker *worker, void *user);
+
 /* Does one source and sets its outcome, unless the source is deferred. Fails only if cancelled. */
-vxl_status vxl_work_on(vxl_batch_worker *worker, vxl_batch_source *source);
+vxl_status vxl_work_on(vxl_batch_worker *worker, vxl_batch_source *source, vxl_make_fn make, void *user);
 /* Logs the source's queued messages. Only the thread that started the batch may call it. */
 void vxl_relay_messages(vxl_batch *batch, vxl_batch_source *source);
 
@@ -62,9 +66,16 @@ static inline bool vxl_is_finishing(const vxl_batch *batch) {
 
 /* Loads the source's earlier record, and says whether its settings and files are unchanged. */
 bool vxl_is_up_to_date(vxl_batch_worker *worker);
+/* Whether another output of the same model is up to date. It may replace the context's message. */
+bool vxl_is_other_up_to_date(vxl_batch_worker *worker, const vxl_batch_source *other);
 /* Converts the job's lengths to the model's unit, which is 0 if unknown. It may change `worker->job`. */
 vxl_status vxl_use_model_unit(vxl_batch_worker *worker, double metres_per_unit);
-/* Replaces the record with one that has only the inputs that the job names. Loading adds the others. */
+/* Replaces the record with one that has only the model as its input. Loading adds the others. */
 vxl_status vxl_begin_record(vxl_batch_worker *worker);
+/* Lists a file in the record as an input, as it is now. */
+void vxl_add_input(vxl_batch_worker *worker, const char *path);
+/* Adds the inputs, facts and warnings of work that was done for another of the model's outputs. Its time
+ * counts only for that one. */
+vxl_status vxl_inherit_record(vxl_batch_worker *worker, const vxl_record *shared);
 /* Merges `facts` into the record's, and releases them. They may be NULL for lack of memory. */
 vxl_status vxl_add_facts(vxl_batch_worker *worker, json_t *facts);

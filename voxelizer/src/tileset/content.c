@@ -40,7 +40,7 @@ static bool is_in_item(const item_writer *writer) {
  * The file gets a record of its own, which outlasts a change of plan, and is listed in the item's. */
 static vxl_status write_file(item_writer *writer, vxl_volume *mesh, size_t first, size_t end) {
     vxl_context *context = writer->context;
-    const vxl_format *format = writer->job->format;
+    const vxl_format *format = vxl_tile_format(writer->job);
     vxl_file_name path;
     VXL_TRY(vxl_name_file(context, &path, "%s/" VXL_TILE_FILE, writer->run->worker->output_path.text,
                           writer->item->subgrid.level, (uint32_t)writer->number,
@@ -174,7 +174,7 @@ static vxl_status write_item(item_writer *writer, double start) {
     vxl_file_name record;
     VXL_TRY(vxl_name_item_record(writer->run->worker, writer->number, &record));
     vxl_record_free(&writer->record);
-    VXL_TRY(writer->job->format == &vxl_svoz_format ? write_packs(writer) : write_meshes(writer));
+    VXL_TRY(vxl_tile_format(writer->job) == &vxl_svoz_format ? write_packs(writer) : write_meshes(writer));
     writer->record.signature = writer->run->plan->signature;
     writer->record.facts = json_pack("{sf}", "seconds", vxl_seconds() - start);
     return writer->record.facts ? vxl_record_write(writer->context, writer->job, record.text, &writer->record)

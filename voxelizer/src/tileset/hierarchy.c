@@ -49,7 +49,8 @@ static vxl_tileset_info grid_of(const vxl_batch_job *job, const vxl_layout *layo
     const vxl_lattice lattice = vxl_tileset_lattice(layout, &finest->lattice);
     vxl_tileset_info grid = {.tile_size = 1U << job->tiles.tile_levels,
                              .voxel_size = lattice.voxel_size,
-                             .content = job->format == &vxl_svoz_format ? VXL_TILE_VOXELS : VXL_TILE_MESH,
+                             .content =
+                                 vxl_tile_format(job) == &vxl_svoz_format ? VXL_TILE_VOXELS : VXL_TILE_MESH,
                              .first_level = layout->first_level,
                              .channels = job->settings.shape.channels,
                              .metres_per_unit = lattice.metres_per_unit};
@@ -77,7 +78,7 @@ typedef struct hierarchy_writer {
 static json_t *content_of(const hierarchy_writer *writer, const vxl_made_tile *tile) {
     json_t *content = json_pack("{so}", "uri",
                                 json_sprintf(VXL_TILE_FILE, tile->level, tile->item, tile->file,
-                                             writer->worker->job->format->extension));
+                                             vxl_tile_format(writer->worker->job)->extension));
     if (writer->grid.content == VXL_TILE_VOXELS)
         content = vxl_json_with(content, "extensions",
                                 json_pack("{s{si}}", VXL_PACK_EXTENSION, "tile", tile->number));

@@ -191,7 +191,7 @@ static vxl_status plan_levels(planner *work, vxl_batch_model *model) {
 vxl_status vxl_plan_items(vxl_batch_worker *worker, vxl_batch_model *model, vxl_plan *plan) {
     planner work = {worker, plan,
                     .piece_voxels = (double)worker->job->tiles.pack_bytes / MOST_BYTES_PER_VOXEL};
-    if (worker->job->format != &vxl_svoz_format) {
+    if (vxl_tile_format(worker->job) != &vxl_svoz_format) {
         work.item_voxels = VOXELS_OF_MESH_ITEM;
         work.piece_voxels = work.item_voxels / 4;
     }

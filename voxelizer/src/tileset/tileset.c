@@ -86,7 +86,7 @@ static bool load_item(tileset_task *task, size_t number, bool checks_files) {
     }
     if (state == VXL_RECORD_ABSENT)
         vxl_set_message(worker->context, "%s/L%u/%zu-*%s is missing: no shard has made it",
-                        worker->output_path.text, level, number, worker->job->format->extension);
+                        worker->output_path.text, level, number, vxl_tile_format(worker->job)->extension);
     return state == VXL_RECORD_FRESH;
 }
 
@@ -111,6 +111,7 @@ static vxl_status survey_levels(vxl_context *context, void *user, vxl_texel_need
 }
 
 static vxl_status load_model(tileset_task *task) {
+    VXL_TRY(vxl_begin_record(task->worker));
     VXL_TRY(vxl_batch_model_load(task->worker, &task->model));
     const vxl_batch_job *job = task->worker->job;
     const double finest = ldexp(job->settings.grid.voxel_size, (int)job->tiles.first_level);
@@ -263,7 +264,8 @@ static vxl_status finish(tileset_task *task) {
     return add_facts(task, bytes);
 }
 
-vxl_status vxl_make_tileset(vxl_batch_worker *worker) {
+static vxl_status make_tileset(vxl_batch_worker *worker, void *user) {
+    (void)user;
     VXL_TRY(vxl_refuse_links(worker->context, worker->job, worker->output_path.text));
     tileset_task task = {worker};
     const bool is_finishing = vxl_is_finishing(worker->batch);
@@ -277,4 +279,8 @@ vxl_status vxl_make_tileset(vxl_batch_worker *worker) {
     free(task.tiles.at);
     vxl_table_free(&task.files);
     return status;
+}
+
+vxl_status vxl_make_tileset(vxl_batch_worker *worker, vxl_batch_source *source) {
+    return vxl_work_on(worker, source, make_tileset, NULL);
 }

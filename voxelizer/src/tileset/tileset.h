@@ -4,5 +4,5 @@
 
 #include "batch/worker.h"
 
-/* This is a batch's `make_result` for the format "tiles". */
-vxl_status vxl_make_tileset(vxl_batch_worker *worker);
+/* This is a batch's `make_results` for the format "tiles". */
+vxl_status vxl_make_tileset(vxl_batch_worker *worker, vxl_batch_source *source);
