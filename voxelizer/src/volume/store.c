@@ -56,6 +56,7 @@ vxl_store vxl_store_for(vxl_context *context, const vxl_volume *volume, vxl_chan
                        .lattice = is_placed ? volume->lattice : (vxl_lattice){.voxel_size = 1},
                        .is_placed = is_placed,
                        .channels = channels & volume->channels,
+                       .id_names = volume->id_names,
                        .chunk_levels = vxl_chunk_levels(volume->size),
                        .spool = vxl_spool_beside(context, output)};
     memcpy(store.size, volume->size, sizeof store.size);

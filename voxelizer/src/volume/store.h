@@ -24,7 +24,8 @@ typedef struct vxl_store {
     uint32_t size[3];
     vxl_lattice lattice; /* cells of one unit from the origin, if the volume has none */
     bool is_placed, has_alpha;
-    vxl_channel_set channels; /* the channels kept; without the colour, every voxel is grey */
+    vxl_channel_set channels;     /* the channels kept; without the colour, every voxel is grey */
+    const vxl_id_names *id_names; /* the volume's; may be NULL */
     uint32_t chunk_levels;
     uint64_t voxels, leaves;
     VXL_LIST(vxl_stored_chunk) chunks; /* in Morton order */
