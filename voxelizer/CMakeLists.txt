@@ -41,6 +41,7 @@ foreach(folder api base batch formats octree scene tileset volume voxelize/job v
 endforeach()
 file(GLOB sources CONFIGURE_DEPENDS src/voxelize/*.c src/voxelize/cpu/*.c)
 target_sources(voxelizer_objects PRIVATE ${sources})
+voxelizer_use_library(LZ4 HEADER lz4.h LIBRARY lz4 FOR "compressing .vdb files faster")
 add_subdirectory(src/import) # whose readers can be switched off
 target_compile_definitions(voxelizer_objects PRIVATE VXL_VERSION="${PROJECT_VERSION}"
     $<$<BOOL:${VOXELIZER_WITH_LIBDEFLATE}>:VXL_HAS_LIBDEFLATE>)
