@@ -7,13 +7,13 @@
 #include <string.h>
 
 /* The channels that are compared beside the colour. */
-enum { FIRST_CHANNEL = VXL_CHANNEL_NORMAL, LAST_CHANNEL = VXL_CHANNEL_EMISSION };
+enum { FIRST_CHANNEL = VXL_CHANNEL_NORMAL, LAST_CHANNEL = VXL_CHANNEL_DISTANCE };
 enum { COMPARED_CHANNELS = (2 << LAST_CHANNEL) - (1 << FIRST_CHANNEL) };
 
 /* Returns NULL unless both files have the channel. */
 static const vxl_channel_difference *difference_in(const vxl_comparison *found, uint32_t channel) {
-    const vxl_channel_difference *const all[] = {&found->normal, &found->metallic, &found->roughness,
-                                                 &found->emission};
+    const vxl_channel_difference *const all[] = {&found->normal,   &found->metallic, &found->roughness,
+                                                 &found->emission, &found->coverage, &found->distance};
     return (found->channels_a & found->channels_b) >> channel & 1 ? all[channel - FIRST_CHANNEL] : NULL;
 }
 
@@ -38,10 +38,13 @@ static int print_as_json(const invocation *call, const vxl_comparison *found) {
 }
 
 static void print_differences(const vxl_comparison *found) {
-    const bool is_only_alpha = found->changed > 0 && found->max_colour_difference == 0 &&
-                               found->normal.changed + found->metallic.changed + found->roughness.changed +
-                                       found->emission.changed ==
-                                   0;
+    static const char *const units[] = {"in degrees", "of 255", "of 255",
+                                        "of 255",     "of 1",   "in the model's units"};
+    bool is_only_alpha = found->changed > 0 && found->max_colour_difference == 0;
+    for (uint32_t channel = FIRST_CHANNEL; channel <= LAST_CHANNEL; channel++) {
+        const vxl_channel_difference *own = difference_in(found, channel);
+        is_only_alpha = is_only_alpha && !(own && own->changed > 0);
+    }
     printf("only in A  %s\n", with_commas(found->only_a).text);
     printf("only in B  %s\n", with_commas(found->only_b).text);
     printf("changed    %s%s\n", with_commas(found->changed).text, is_only_alpha ? ", in alpha only" : "");
@@ -51,8 +54,7 @@ static void print_differences(const vxl_comparison *found) {
         const vxl_channel_difference *own = difference_in(found, channel);
         if (own)
             printf("%-10s differs in %s, by %.3g on average and %.3g at most, %s\n", channel_name(channel),
-                   with_commas(own->changed).text, own->mean, own->max,
-                   channel == VXL_CHANNEL_NORMAL ? "in degrees" : "of 255");
+                   with_commas(own->changed).text, own->mean, own->max, units[channel - FIRST_CHANNEL]);
     }
 }
 

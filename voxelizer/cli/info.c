@@ -4,6 +4,7 @@
 #include "json.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 static void print_placement(const double origin[3], double voxel_size, double metres_per_unit) {
@@ -45,11 +46,14 @@ static int describe_octree(invocation *call) {
     clear_progress();
     if (status != VXL_OK)
         return report_failure(call, status);
+    const bool has_band = info.band > 0 && isfinite(info.band);
     if (call->arguments.json) {
         json_t *facts =
             json_pack("{so sI si sI si}", "size", json_size(info.size), "voxels", (json_int_t)info.voxels,
                       "levels", (int)info.levels, "nodes", (json_int_t)info.node_count, "ids", (int)info.ids);
         json_object_set_new(facts, "channels", json_channels(info.channels));
+        if (has_band)
+            json_object_set_new(facts, "band", json_real(info.band));
         facts = json_with_unit(facts, info.metres_per_unit);
         return print_json(json_with_placement(facts, info.origin, info.voxel_size), call->warnings);
     }
@@ -57,6 +61,8 @@ static int describe_octree(invocation *call) {
     printf("voxels     %s\n", with_commas(info.voxels).text);
     print_placement(info.origin, info.voxel_size, info.metres_per_unit);
     print_channels("channels", info.channels);
+    if (has_band)
+        printf("band       %g cells\n", info.band);
     if (info.ids > 0)
         printf("ids        %s\n", with_commas(info.ids).text);
     printf("levels     %u\n", info.levels);

@@ -34,7 +34,8 @@ typedef struct comparer {
     vxl_table pairs; /* from find_pair() to an index in `tallies` */
     VXL_LIST(tally) tallies;
     uint64_t cubes_entered, most_steps;
-    /* The shading channels that both have. A DAG has none, so these are never remembered for a pair. */
+    /* The channels that both have, but the colour and the id. A DAG has none, so these are never remembered
+     * for a pair. */
     vxl_channel_set channels;
     vxl_channel_difference differences[VXL_CHANNEL_COUNT]; /* `mean` holds the sum until the end */
 } comparer;
@@ -63,7 +64,13 @@ static double degrees_between(uint32_t a, uint32_t b) {
                   : 90;
 }
 
-/* Tallies the shading channels of the sides' next leaves, which share that many cells. Returns whether any
+static double difference_of(uint32_t channel, uint32_t a, uint32_t b, int part) {
+    if (vxl_has_channel(VXL_WITH_FIELDS, channel))
+        return fabs((double)vxl_float_of_value(a) - (double)vxl_float_of_value(b));
+    return channel == VXL_CHANNEL_NORMAL ? degrees_between(a, b) : byte_difference(a, b, 8 * part);
+}
+
+/* Tallies the other channels of the sides' next leaves, which share that many cells. Returns whether any
  * differs. */
 static bool tally_channels(comparer *work, uint64_t cells) {
     bool any_differs = false;
@@ -78,8 +85,7 @@ static bool tally_channels(comparer *work, uint64_t cells) {
         sum->changed += cells;
         const int parts = channel == VXL_CHANNEL_EMISSION ? 3 : 1;
         for (int part = 0; part < parts; part++) {
-            const double difference =
-                channel == VXL_CHANNEL_NORMAL ? degrees_between(a, b) : byte_difference(a, b, 8 * part);
+            const double difference = difference_of(channel, a, b, part);
             sum->mean += difference * (double)cells / parts;
             sum->max = vxl_max(sum->max, difference);
         }
@@ -241,7 +247,7 @@ static vxl_status compare_all(comparer *work, vxl_volume *volumes[2], tally *sum
 vxl_status vxl_compare_volumes(vxl_context *context, vxl_volume *a, vxl_volume *b,
                                vxl_comparison *comparison) {
     comparer work = {context, .most_steps = FREE_STEPS,
-                     .channels = a->channels & b->channels & VXL_WITH_SHADING};
+                     .channels = a->channels & b->channels & (VXL_WITH_SHADING | VXL_WITH_FIELDS)};
     tally both = {0};
     const vxl_status status = compare_all(&work, (vxl_volume *[]){a, b}, &both);
     vxl_table_free(&work.pairs);
@@ -263,7 +269,9 @@ vxl_status vxl_compare_volumes(vxl_context *context, vxl_volume *a, vxl_volume *
                              .normal = work.differences[VXL_CHANNEL_NORMAL],
                              .metallic = work.differences[VXL_CHANNEL_METALLIC],
                              .roughness = work.differences[VXL_CHANNEL_ROUGHNESS],
-                             .emission = work.differences[VXL_CHANNEL_EMISSION]};
+                             .emission = work.differences[VXL_CHANNEL_EMISSION],
+                             .coverage = work.differences[VXL_CHANNEL_COVERAGE],
+                             .distance = work.differences[VXL_CHANNEL_DISTANCE]};
     memcpy(result.size_a, a->size, sizeof result.size_a);
     memcpy(result.size_b, b->size, sizeof result.size_b);
     return vxl_struct_write(context, "vxl_comparison", comparison, &result, sizeof result);
