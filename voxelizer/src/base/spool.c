@@ -40,6 +40,33 @@ vxl_status vxl_spool_read(const vxl_spool *spool, uint64_t offset, void *data, s
     return VXL_OK;
 }
 
+vxl_status vxl_spool_view(const vxl_spool *spool, uint64_t offset, size_t bytes, vxl_bytes *buffer,
+                          const void **data) {
+    if (offset >= spool->spilled.bytes) {
+        *data = spool->tail.at + (offset - spool->spilled.bytes);
+        return VXL_OK;
+    }
+    VXL_TRY(VXL_RESERVE(spool->context, *buffer, bytes));
+    *data = buffer->at;
+    return vxl_spool_read(spool, offset, buffer->at, bytes);
+}
+
+vxl_status vxl_put_spooled(vxl_stream *stream, const vxl_spool *spool, uint64_t offset, uint64_t bytes) {
+    for (const uint64_t end = offset + bytes; offset < end && stream->status == VXL_OK;) {
+        if (stream->used == stream->capacity)
+            vxl_stream_flush(stream);
+        const size_t part = vxl_min_size(end - offset, stream->capacity - stream->used);
+        VXL_TRY(vxl_spool_read(spool, offset, stream->buffer + stream->used, part));
+        stream->used += part;
+        offset += part;
+    }
+    return stream->status;
+}
+
+void vxl_spool_empty(vxl_spool *spool) {
+    spool->spilled.bytes = spool->tail.count = 0;
+}
+
 void vxl_spool_free(vxl_spool *spool) {
     vxl_close_file(&spool->spilled.file.handle);
     free(spool->tail.at);

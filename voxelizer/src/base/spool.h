@@ -2,8 +2,7 @@
  * a nameless file in the output's folder, whose disk is likely to have room. */
 #pragma once
 
-#include "base/file.h"
-#include "base/list.h"
+#include "base/stream.h"
 
 typedef struct vxl_spool {
     vxl_context *context;
@@ -24,4 +23,11 @@ static inline uint64_t vxl_spool_bytes(const vxl_spool *spool) {
 vxl_status vxl_spool_extend(vxl_spool *spool, size_t bytes, void **room);
 vxl_status vxl_spool_append(vxl_spool *spool, const void *data, size_t bytes);
 vxl_status vxl_spool_read(const vxl_spool *spool, uint64_t offset, void *data, size_t bytes);
+/* Points `*data` to those bytes, which are read into `buffer` unless they are in memory. */
+vxl_status vxl_spool_view(const vxl_spool *spool, uint64_t offset, size_t bytes, vxl_bytes *buffer,
+                          const void **data);
+/* Appends those bytes to a stream. */
+vxl_status vxl_put_spooled(vxl_stream *stream, const vxl_spool *spool, uint64_t offset, uint64_t bytes);
+/* Forgets the bytes, and keeps their room. */
+void vxl_spool_empty(vxl_spool *spool);
 void vxl_spool_free(vxl_spool *spool);

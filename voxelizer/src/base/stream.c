@@ -67,12 +67,12 @@ void vxl_put_text(vxl_stream *stream, const char *format, ...) {
     free(text);
 }
 
-void vxl_stream_amend(vxl_stream *stream, uint64_t offset, uint32_t word) {
+void vxl_stream_amend_bytes(vxl_stream *stream, uint64_t offset, const void *data, size_t bytes) {
     if (offset >= stream->offset && stream->status == VXL_OK) {
-        memcpy(stream->buffer + (offset - stream->offset), &word, sizeof word);
+        memcpy(stream->buffer + (offset - stream->offset), data, bytes);
         return;
     }
-    vxl_stream_flush(stream); /* the word's end may still be waiting */
+    vxl_stream_flush(stream); /* their end may still be waiting */
     if (stream->status == VXL_OK)
-        stream->status = vxl_output_write(stream->context, stream->output, offset, &word, sizeof word);
+        stream->status = vxl_output_write(stream->context, stream->output, offset, data, bytes);
 }

@@ -32,8 +32,12 @@ void vxl_stream_flush(vxl_stream *stream);
 void vxl_put(vxl_stream *stream, const void *data, size_t bytes);
 void vxl_put_repeated(vxl_stream *stream, uint8_t byte, uint64_t count);
 void vxl_put_text(vxl_stream *stream, const char *format, ...) VXL_PRINTF(2, 3);
-/* Overwrites four bytes that were put earlier. */
-void vxl_stream_amend(vxl_stream *stream, uint64_t offset, uint32_t word);
+/* Overwrites bytes that were put earlier. */
+void vxl_stream_amend_bytes(vxl_stream *stream, uint64_t offset, const void *data, size_t bytes);
+
+static inline void vxl_stream_amend(vxl_stream *stream, uint64_t offset, uint32_t word) {
+    vxl_stream_amend_bytes(stream, offset, &word, sizeof word);
+}
 
 /* Appends `bytes` bytes, and returns their address for the caller to fill. */
 static inline uint8_t *vxl_stream_claim(vxl_stream *stream, size_t bytes) {

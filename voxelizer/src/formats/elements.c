@@ -1,7 +1,6 @@
 #include "formats/elements.h"
 
 #include "volume/normal.h"
-#include "volume/scan.h"
 
 static void write_bytes(const uint32_t *values, size_t count, uint8_t *out, size_t stride) {
     for (size_t i = 0; i < count; i++)
@@ -80,37 +79,4 @@ const vxl_element_type *vxl_dense_element_type(vxl_channel_set channels) {
     channels &= VXL_DENSE_CHANNELS;
     assert(vxl_count_bits(channels) <= 1);
     return channels ? &vxl_element_types[vxl_lowest_bit(channels)] : NULL;
-}
-
-typedef struct dense_writer {
-    vxl_stream *stream;
-    const vxl_element_type *type;
-} dense_writer;
-
-static void put_occupancy(void *user, const vxl_run_of_cells *run) {
-    const dense_writer *dense = user;
-    vxl_put_repeated(dense->stream, 0, run->gap);
-    vxl_put_repeated(dense->stream, 1, run->length);
-}
-
-static void put_elements(void *user, const vxl_run_of_cells *run) {
-    const dense_writer *dense = user;
-    const size_t bytes = dense->type->bytes;
-    uint8_t elements[VXL_CHUNK_SIDE * VXL_MOST_ELEMENT_BYTES];
-    dense->type->write(run->channel_values, run->length, elements, bytes);
-    vxl_put_repeated(dense->stream, 0, run->gap * bytes);
-    vxl_put(dense->stream, elements, run->length * bytes);
-}
-
-vxl_status vxl_put_dense_array(vxl_store *store, const int axes[3], vxl_stream *stream) {
-    dense_writer dense = {stream, vxl_dense_element_type(store->channels)};
-    const vxl_scan scan = {{axes[0], axes[1], axes[2]},
-                           store->size,
-                           {0, 1},
-                           dense.type ? put_elements : put_occupancy,
-                           NULL,
-                           &dense,
-                           stream,
-                           dense.type ? (uint32_t)(dense.type - vxl_element_types) : VXL_CHANNEL_COLOUR};
-    return vxl_store_scan(store, &scan);
 }

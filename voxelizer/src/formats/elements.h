@@ -27,9 +27,6 @@ extern const vxl_element_type vxl_element_types[VXL_CHANNEL_COUNT];
 void vxl_write_elements(const vxl_listed_chunk *cells, uint32_t channel, size_t first, size_t count,
                         uint8_t *out, size_t stride);
 
-/* The type of a dense array that holds these channels: that of its one shading channel, or NULL for
+/* The type of a dense array that holds these channels: that of its one channel beside the colour, or NULL for
  * occupancy. */
 const vxl_element_type *vxl_dense_element_type(vxl_channel_set channels);
-/* Writes an element for each cell of the grid, with zeros for an empty one. Without a shading channel, that
- * is a byte that is 1 for a voxel. `axes` go from the slowest to the fastest. */
-vxl_status vxl_put_dense_array(vxl_store *store, const int axes[3], vxl_stream *stream);

@@ -41,7 +41,7 @@ typedef struct vxl_format {
     vxl_channel_set channels;     /* that it stores */
     vxl_channel_set holds_one_of; /* a dense array stores one of these in place of occupancy, if asked to */
     vxl_store_limits limits;
-    bool needs_placement;
+    bool needs_placement, needs_ids_by_leaf;
     /* For a format that models have too: whether we wrote this file, so that a job may replace it. */
     bool (*is_ours)(const vxl_file_start *start);
 } vxl_format;
@@ -66,7 +66,7 @@ void vxl_warn_of_lost_channels(vxl_context *context, const char *path, vxl_chann
 
 /* Refuses a grid that is too large for a format that spends a byte on every cell, or whose readers do. */
 vxl_status vxl_check_dense_size(vxl_context *context, const uint32_t size[3]);
-/* Refuses a grid that is too large for a dense array of the one shading channel among `channels`, if any. */
+/* Refuses a grid that is too large for a dense array of the one channel among `channels`, if any. */
 vxl_status vxl_check_dense_channel_size(vxl_context *context, const uint32_t size[3],
                                         vxl_channel_set channels);
 /* Refuses a DAG that would take too long to write out in full. */

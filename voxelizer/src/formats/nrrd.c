@@ -1,7 +1,7 @@
 /* Teem's NRRD: a text header, then gzipped occupancy, or one channel, with x fastest. */
 #include "base/decimal.h"
 #include "base/gzip.h"
-#include "formats/elements.h"
+#include "formats/dense.h"
 #include "formats/formats.h"
 
 static vxl_status export_nrrd(vxl_store *store, const vxl_destination *destination, vxl_stream *stream) {
@@ -36,5 +36,9 @@ static vxl_status export_nrrd(vxl_store *store, const vxl_destination *destinati
     return vxl_gzip_close(&gzip, status);
 }
 
-const vxl_format vxl_nrrd_format = {".nrrd", .check_size = vxl_check_dense_size, .export = export_nrrd,
-                                    .holds_one_of = VXL_DENSE_CHANNELS, .needs_placement = true};
+const vxl_format vxl_nrrd_format = {".nrrd",
+                                    .check_size = vxl_check_dense_size,
+                                    .export = export_nrrd,
+                                    .holds_one_of = VXL_DENSE_CHANNELS,
+                                    .needs_ids_by_leaf = true,
+                                    .needs_placement = true};

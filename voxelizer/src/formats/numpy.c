@@ -1,6 +1,6 @@
 /* NumPy's .npy, as a dense array of booleans or of one channel, and .npz, a ZIP archive of the voxels as
  * lists. */
-#include "formats/elements.h"
+#include "formats/dense.h"
 #include "formats/formats.h"
 #include "formats/zip.h"
 
@@ -125,7 +125,7 @@ static vxl_status export_npz(vxl_store *store, const vxl_destination *destinatio
 }
 
 const vxl_format vxl_npy_format = {".npy", .check_size = vxl_check_dense_size, .export = export_npy,
-                                   .holds_one_of = VXL_DENSE_CHANNELS};
+                                   .holds_one_of = VXL_DENSE_CHANNELS, .needs_ids_by_leaf = true};
 const vxl_format vxl_npz_format = {
     ".npz", .export = export_npz,
     .channels = VXL_WITH_COLOUR | VXL_WITH_ID | VXL_WITH_SHADING | VXL_WITH_FIELDS,

@@ -63,6 +63,15 @@ static vxl_status export_store(vxl_store *store, const vxl_destination *destinat
     return vxl_stream_close(&stream, status);
 }
 
+/* Coverage and distance describe the shape better than occupancy does. So a dense array that was asked for no
+ * channel holds the one of those two that the volume has. */
+static vxl_channel_set channels_to_keep(const vxl_volume *volume, const vxl_destination *destination) {
+    const vxl_format *format = destination->format;
+    const vxl_channel_set fields = volume->channels & format->holds_one_of & VXL_WITH_FIELDS;
+    const bool is_free = !(destination->channels & format->holds_one_of);
+    return format->channels | destination->channels | (is_free && vxl_count_bits(fields) == 1 ? fields : 0);
+}
+
 static vxl_status write_format(vxl_context *context, vxl_volume *volume, const vxl_destination *destination,
                                vxl_output *output, uint64_t *voxels) {
     const vxl_format *format = destination->format;
@@ -70,12 +79,13 @@ static vxl_status write_format(vxl_context *context, vxl_volume *volume, const v
         VXL_TRY(vxl_check_unshared_size(context, volume));
     if (format->check_size)
         VXL_TRY(format->check_size(context, volume->size));
-    const vxl_channel_set channels = format->channels | destination->channels;
+    const vxl_channel_set channels = channels_to_keep(volume, destination);
     VXL_TRY(vxl_check_dense_channel_size(context, volume->size, channels & format->holds_one_of));
     vxl_warn_of_lost_channels(context, destination->path, volume->channels & ~channels);
     if (format->write)
         return format->write(context, volume, destination, output, voxels);
     vxl_store store = vxl_store_for(context, volume, channels, output);
+    store.has_ids_by_leaf = format->needs_ids_by_leaf;
     vxl_status status = vxl_store_fill(&store, volume, &format->limits);
     if (status == VXL_OK)
         status = export_store(&store, destination, output);

@@ -1,207 +1,192 @@
-/* The array consists of planes of rows. A chunk's part of a row is one word, with a bit for each cell. A slab
- * is one layer of chunks, and a slice is as many of its planes as are held at a time. */
+/* The array consists of planes of rows, and a slab is one layer of chunks. Each chunk of a slab is cut into
+ * its planes once, and those are set aside. A plane has a word for each row, with a bit for each cell, and
+ * then the values of the filled cells. */
 #include "volume/scan.h"
 
 #include "base/arrays.h"
 
 enum { PLANE, ROW, CELL };
+enum { SIDE = VXL_CHUNK_SIDE, WORD_BYTES = sizeof(uint64_t) };
 
 typedef struct slab_chunk {
-    const vxl_stored_chunk *stored;
     uint32_t first_row, first_cell;
-    size_t next_value;
+    uint64_t offset;           /* in the spool */
+    uint32_t starts[SIDE + 1]; /* of its planes, from there; an empty plane takes no bytes */
+    bool repeats;              /* all planes are like the first */
 } slab_chunk;
+
+/* The present plane of one chunk. */
+typedef struct open_plane {
+    const uint64_t *words;
+    const uint8_t *next_value;
+    uint32_t first_cell;
+    vxl_bytes read_back;
+} open_plane;
 
 typedef struct scanner {
     vxl_store *store;
     const vxl_scan *scan;
-    uint32_t side;                 /* of a chunk */
-    VXL_LIST(slab_chunk) chunks;   /* by row, then by cell */
-    uint32_t first_plane, planes;  /* of the present slice */
-    VXL_LIST(uint64_t) words;      /* by chunk, plane and row */
-    VXL_LIST(uint16_t) values;     /* in the same order */
-    vxl_value_list channel_values; /* in place of `values`, for a scan of a channel */
+    uint32_t side; /* of a chunk */
+    size_t value_bytes;
+    VXL_LIST(slab_chunk) chunks; /* by row, then by cell */
+    vxl_spool spool;
     vxl_leaves leaves;
+    uint64_t *words;    /* of the chunk that is being cut, by plane and row */
+    uint32_t *cells;    /* its values, if the scan has any */
+    open_plane *planes; /* of one row of chunks */
     uint64_t cells_done;
 } scanner;
 
-static size_t value_bytes(const vxl_scan *scan) {
-    return scan->value_of ? sizeof(uint16_t) : scan->channel != VXL_CHANNEL_COLOUR ? sizeof(uint32_t) : 0;
-}
-
-static vxl_status find_chunks(scanner *state, uint32_t plane) {
+static void spread_leaves(const scanner *state, uint32_t planes) {
     const int *axes = state->scan->axes;
-    const uint32_t *size = state->store->size;
-    uint32_t cell[3] = {0};
-    cell[axes[PLANE]] = plane;
-    state->chunks.count = 0;
-    for (cell[axes[ROW]] = 0; cell[axes[ROW]] < size[axes[ROW]]; cell[axes[ROW]] += state->side) {
-        for (cell[axes[CELL]] = 0; cell[axes[CELL]] < size[axes[CELL]]; cell[axes[CELL]] += state->side) {
-            const vxl_stored_chunk *stored = vxl_store_find(state->store, cell);
-            const slab_chunk found = {stored, cell[axes[ROW]], cell[axes[CELL]]};
-            VXL_TRY(stored ? VXL_PUSH(state->store->context, state->chunks, found) : VXL_OK);
+    uint64_t *words = memset(state->words, 0, (size_t)planes * SIDE * WORD_BYTES);
+    uint32_t *cells = state->cells;
+    const vxl_leaves leaves = state->leaves;
+    for (const vxl_listed_leaf *leaf = leaves.at; leaf < VXL_END(leaves); leaf++) {
+        const uint32_t first_word = leaf->at[axes[PLANE]] * (uint32_t)SIDE + leaf->at[axes[ROW]];
+        const uint32_t first = leaf->at[axes[CELL]];
+        if (leaf->levels == 0) {
+            words[first_word] |= (uint64_t)1 << first;
+            if (cells)
+                cells[first_word * SIDE + first] = leaf->value;
+            continue;
         }
-    }
-    return VXL_OK;
-}
-
-/* The part of a leaf that lies in the present slice. Planes count from the slice's first. */
-typedef struct leaf_box {
-    uint32_t low[3], high[3];
-} leaf_box;
-
-static inline leaf_box box_of(const scanner *state, const vxl_listed_leaf *leaf) {
-    const uint32_t side = (uint32_t)vxl_min_size(1U << leaf->levels, state->side);
-    const uint32_t first_plane = state->first_plane & (state->side - 1);
-    leaf_box box;
-    for (int i = PLANE; i <= CELL; i++) {
-        box.low[i] = leaf->at[state->scan->axes[i]];
-        box.high[i] = box.low[i] + side;
-    }
-    box.low[PLANE] = box.low[PLANE] > first_plane ? box.low[PLANE] - first_plane : 0;
-    box.high[PLANE] = box.high[PLANE] > first_plane
-                          ? (uint32_t)vxl_min_size(box.high[PLANE] - first_plane, state->planes)
-                          : 0;
-    return box;
-}
-
-static void mark_leaves(const scanner *state, uint64_t *words) {
-    const vxl_leaves *leaves = &state->leaves;
-    for (const vxl_listed_leaf *leaf = leaves->at; leaf < VXL_END(*leaves); leaf++) {
-        const leaf_box box = box_of(state, leaf);
-        const uint64_t bits = vxl_bit_range(box.low[CELL], box.high[CELL] - box.low[CELL]);
-        for (uint32_t plane = box.low[PLANE]; plane < box.high[PLANE]; plane++) {
-            for (uint32_t row = box.low[ROW]; row < box.high[ROW]; row++)
-                words[plane * state->side + row] |= bits;
-        }
-    }
-}
-
-/* Makes room for a chunk's values. */
-static vxl_status add_values(scanner *state, slab_chunk *chunk, size_t count) {
-    vxl_context *context = state->store->context;
-    VXL_TRY(state->scan->value_of ? VXL_RESERVE(context, state->values, count + 1)
-                                  : VXL_RESERVE(context, state->channel_values, count + 1));
-    size_t *used = state->scan->value_of ? &state->values.count : &state->channel_values.count;
-    chunk->next_value = *used;
-    *used += count;
-    return VXL_OK;
-}
-
-/* `of_channel` is a constant in each call, so that the loops do not test it. */
-static inline vxl_status find_values(scanner *state, slab_chunk *chunk, const uint64_t *words,
-                                     bool of_channel) {
-    const vxl_scan *scan = state->scan;
-    uint32_t ranks[VXL_CHUNK_SIDE * VXL_CHUNK_SIDE + 1] = {0};
-    const uint32_t word_count = state->planes * state->side;
-    for (uint32_t i = 0; i < word_count; i++)
-        ranks[i + 1] = ranks[i] + vxl_count_bits(words[i]);
-    VXL_TRY(add_values(state, chunk, ranks[word_count]));
-
-    const vxl_leaves *leaves = &state->leaves;
-    for (const vxl_listed_leaf *leaf = leaves->at; leaf < VXL_END(*leaves); leaf++) {
-        const leaf_box box = box_of(state, leaf);
-        for (uint32_t plane = box.low[PLANE]; plane < box.high[PLANE]; plane++) {
-            for (uint32_t row = box.low[ROW]; row < box.high[ROW]; row++) {
-                const uint32_t word = plane * state->side + row;
-                const size_t first =
-                    chunk->next_value + ranks[word + 1] - vxl_count_bits(words[word] >> box.low[CELL]);
-                if (of_channel) {
-                    for (uint32_t i = 0; i < box.high[CELL] - box.low[CELL]; i++)
-                        state->channel_values.at[first + i] = leaf->value;
-                    continue;
-                }
-                uint16_t *value = state->values.at + first;
-                uint32_t cell[3] = {0};
-                cell[scan->axes[PLANE]] = state->first_plane + plane;
-                cell[scan->axes[ROW]] = chunk->first_row + row;
-                for (uint32_t along = box.low[CELL]; along < box.high[CELL]; along++) {
-                    cell[scan->axes[CELL]] = chunk->first_cell + along;
-                    *value++ = scan->value_of(scan->user, leaf->value, cell);
-                }
+        const uint32_t side = (uint32_t)vxl_min_size(1U << leaf->levels, SIDE);
+        for (uint32_t plane = 0; plane < side && plane < planes; plane++) {
+            for (uint32_t word = first_word + plane * SIDE; word < first_word + plane * SIDE + side; word++) {
+                words[word] |= vxl_bit_range(first, side);
+                for (uint32_t i = 0; cells && i < side; i++)
+                    cells[word * SIDE + first + i] = leaf->value;
             }
         }
     }
+}
+
+/* Copies the values of a row's filled cells, and returns their end. `cell` is the row's first. */
+static uint8_t *pack_row(const scanner *state, size_t word, uint32_t cell[3], uint8_t *out) {
+    const vxl_scan *scan = state->scan;
+    const uint32_t *values = state->cells + word * SIDE;
+    const uint32_t first = cell[scan->axes[CELL]];
+    if (!scan->value_of && state->words[word] == UINT64_MAX)
+        return vxl_mempcpy(out, values, SIDE * sizeof *values);
+    for (uint64_t left = state->words[word]; left != 0; left &= left - 1) {
+        const uint32_t along = vxl_lowest_bit(left);
+        cell[scan->axes[CELL]] = first + along;
+        out = scan->value_of ? vxl_mempcpy(out, &(uint16_t){scan->value_of(scan->user, values[along], cell)},
+                                           sizeof(uint16_t))
+                             : vxl_mempcpy(out, &values[along], sizeof *values);
+    }
+    cell[scan->axes[CELL]] = first;
+    return out;
+}
+
+static vxl_status set_plane_aside(scanner *state, uint32_t plane, const uint32_t corner[3]) {
+    const int *axes = state->scan->axes;
+    const uint64_t *words = state->words + (size_t)plane * SIDE;
+    size_t count = 0;
+    for (uint32_t row = 0; row < state->side; row++)
+        count += words[row] ? vxl_count_bits(words[row]) : 0;
+    if (count == 0)
+        return VXL_OK;
+    const size_t value_words = (count * state->value_bytes + WORD_BYTES - 1) / WORD_BYTES;
+    void *room = NULL;
+    VXL_TRY(vxl_spool_extend(&state->spool, (state->side + value_words) * WORD_BYTES, &room));
+    ((uint64_t *)room)[state->side + value_words - 1] = 0;
+    uint8_t *out = vxl_mempcpy(room, words, (size_t)state->side * WORD_BYTES);
+    uint32_t cell[3] = {corner[0], corner[1], corner[2]};
+    cell[axes[PLANE]] += plane;
+    for (uint32_t row = 0; state->cells && row < state->side; row++, cell[axes[ROW]]++)
+        out = pack_row(state, (size_t)plane * SIDE + row, cell, out);
     return VXL_OK;
 }
 
-static vxl_status fill_slice(scanner *state) {
-    const size_t words_of_chunk = (size_t)state->planes * state->side;
-    VXL_TRY(VXL_RESERVE(state->store->context, state->words, state->chunks.count * words_of_chunk));
-    state->values.count = state->channel_values.count = 0;
-    for (size_t i = 0; i < state->chunks.count; i++) {
-        uint64_t *words = memset(state->words.at + i * words_of_chunk, 0, words_of_chunk * sizeof *words);
-        vxl_chunk chunk;
-        VXL_TRY(vxl_store_read(state->store, state->chunks.at[i].stored, &chunk));
-        VXL_TRY(vxl_list_leaves(state->store->context, &chunk, state->scan->channel, VXL_BY_LEAF,
-                                &state->leaves));
-        VXL_TRY(vxl_poll(state->store->context));
-        mark_leaves(state, words);
-        if (state->scan->value_of)
-            VXL_TRY(find_values(state, &state->chunks.at[i], words, false));
-        else if (state->scan->channel != VXL_CHANNEL_COLOUR)
-            VXL_TRY(find_values(state, &state->chunks.at[i], words, true));
+static vxl_status cut_chunk(scanner *state, const vxl_stored_chunk *stored, const uint32_t corner[3]) {
+    const vxl_scan *scan = state->scan;
+    vxl_context *context = state->store->context;
+    vxl_chunk chunk;
+    VXL_TRY(vxl_store_read(state->store, stored, &chunk));
+    VXL_TRY(vxl_list_leaves(context, &chunk, scan->channel, VXL_BY_LEAF, &state->leaves));
+    slab_chunk cut = {corner[scan->axes[ROW]], corner[scan->axes[CELL]], vxl_spool_bytes(&state->spool),
+                      .repeats = vxl_is_one_leaf(&chunk) && !scan->value_of};
+    const uint32_t planes = cut.repeats ? 1 : state->side;
+    spread_leaves(state, planes);
+    for (uint32_t plane = 0; plane < planes; plane++) {
+        VXL_TRY(set_plane_aside(state, plane, corner));
+        cut.starts[plane + 1] = (uint32_t)(vxl_spool_bytes(&state->spool) - cut.offset);
+    }
+    VXL_TRY(VXL_PUSH(context, state->chunks, cut));
+    return vxl_poll(context);
+}
+
+static vxl_status cut_slab(scanner *state, uint32_t first_plane) {
+    const int *axes = state->scan->axes;
+    const uint32_t *size = state->store->size;
+    uint32_t cell[3] = {0};
+    cell[axes[PLANE]] = first_plane;
+    state->chunks.count = 0;
+    vxl_spool_empty(&state->spool);
+    for (cell[axes[ROW]] = 0; cell[axes[ROW]] < size[axes[ROW]]; cell[axes[ROW]] += state->side) {
+        for (cell[axes[CELL]] = 0; cell[axes[CELL]] < size[axes[CELL]]; cell[axes[CELL]] += state->side) {
+            const vxl_stored_chunk *stored = vxl_store_find(state->store, cell);
+            VXL_TRY(stored ? cut_chunk(state, stored, cell) : VXL_OK);
+        }
     }
     return VXL_OK;
 }
 
-static void put_word(scanner *state, slab_chunk *chunk, uint64_t word, uint64_t first_cell) {
+static void put_word(scanner *state, open_plane *plane, uint64_t word, uint64_t first_cell) {
     const vxl_scan *scan = state->scan;
     while (word != 0) {
         const uint32_t start = vxl_lowest_bit(word);
         const uint32_t length = vxl_run_length(word, start);
-        const vxl_run_of_cells run = {
-            first_cell + start - state->cells_done, length,
-            scan->value_of ? state->values.at + chunk->next_value : NULL,
-            scan->channel != VXL_CHANNEL_COLOUR ? state->channel_values.at + chunk->next_value : NULL};
-        scan->put(scan->user, &run);
+        const void *values = plane->next_value;
+        scan->put(scan->user,
+                  &(vxl_run_of_cells){first_cell + start - state->cells_done, length, values, values});
         state->cells_done = first_cell + start + length;
-        chunk->next_value += length;
+        plane->next_value += length * state->value_bytes;
         word &= ~vxl_bit_range(start, length);
     }
 }
 
-static void put_plane(scanner *state, uint32_t plane) {
+/* Puts one plane of the row of chunks that starts with `*next`, and moves that past them. */
+static vxl_status put_row_of_chunks(scanner *state, uint32_t plane, const slab_chunk **next) {
     const vxl_scan *scan = state->scan;
-    const uint64_t rows_before = (uint64_t)(state->first_plane + plane) * scan->size[scan->axes[ROW]];
-    slab_chunk *chunks = state->chunks.at;
-    for (size_t first = 0, end = 0; first < state->chunks.count; first = end) {
-        while (end < state->chunks.count && chunks[end].first_row == chunks[first].first_row)
-            end++;
-        for (uint32_t row = 0; row < state->side; row++) {
-            const uint64_t row_start =
-                (rows_before + chunks[first].first_row + row) * scan->size[scan->axes[CELL]];
-            for (size_t i = first; i < end; i++)
-                put_word(state, &chunks[i], state->words.at[(i * state->planes + plane) * state->side + row],
-                         row_start + chunks[i].first_cell);
-        }
+    const uint32_t first_row = (*next)->first_row;
+    open_plane *end = state->planes;
+    for (; *next < VXL_END(state->chunks) && (*next)->first_row == first_row; ++*next) {
+        const uint32_t *start = (*next)->starts + ((*next)->repeats ? 0 : plane % state->side);
+        if (start[1] == start[0])
+            continue;
+        const void *data = NULL;
+        VXL_TRY(vxl_spool_view(&state->spool, (*next)->offset + start[0], start[1] - start[0],
+                               &end->read_back, &data));
+        end->words = data;
+        end->next_value = (const uint8_t *)(end->words + state->side);
+        end++->first_cell = (*next)->first_cell;
     }
+    for (uint32_t row = 0; row < state->side; row++) {
+        const uint64_t row_start =
+            ((uint64_t)plane * scan->size[scan->axes[ROW]] + first_row + row) * scan->size[scan->axes[CELL]];
+        for (open_plane *own = state->planes; own < end; own++)
+            put_word(state, own, own->words[row], row_start + own->first_cell);
+    }
+    return scan->stream->status;
 }
 
-/* Returns how many planes fit the memory budget. The chunks are listed again for each slice. */
-static uint32_t planes_at_once(const scanner *state) {
-    const size_t row_bytes = sizeof(uint64_t) + state->side * value_bytes(state->scan);
-    uint32_t planes = state->side;
-    while (planes > 1 &&
-           state->chunks.count * planes * state->side * row_bytes > state->store->context->budget.held)
-        planes /= 2;
-    return planes;
-}
-
-static vxl_status scan_slabs(scanner *state) {
+static vxl_status scan_slabs(scanner *state, size_t chunks_in_row) {
     const vxl_scan *scan = state->scan;
+    vxl_context *context = state->store->context;
+    VXL_TRY(VXL_ALLOCATE(context, state->planes, chunks_in_row));
+    VXL_TRY(VXL_ALLOCATE(context, state->words, (size_t)SIDE * SIDE));
+    if (state->value_bytes > 0)
+        VXL_TRY(VXL_ALLOCATE(context, state->cells, (size_t)SIDE * SIDE * SIDE));
     const uint32_t planes = state->store->size[scan->axes[PLANE]];
-    for (; state->first_plane < planes; state->first_plane += state->planes) {
-        if (state->first_plane % state->side == 0)
-            VXL_TRY(find_chunks(state, state->first_plane));
-        state->planes = planes_at_once(state);
-        VXL_TRY(fill_slice(state));
-        for (uint32_t plane = 0; plane < state->planes; plane++) {
-            put_plane(state, plane);
-            VXL_TRY(scan->stream->status);
-            VXL_TRY(vxl_pass_progress(state->store->context, scan->pass,
-                                      vxl_min_size(state->first_plane + plane, planes), planes));
-        }
+    for (uint32_t plane = 0; plane < planes; plane++) {
+        if (plane % state->side == 0)
+            VXL_TRY(cut_slab(state, plane));
+        for (const slab_chunk *next = state->chunks.at; next != VXL_END(state->chunks);)
+            VXL_TRY(put_row_of_chunks(state, plane, &next));
+        VXL_TRY(vxl_pass_progress(context, scan->pass, plane, planes));
     }
     const uint64_t cells = (uint64_t)scan->size[0] * scan->size[1] * scan->size[2];
     scan->put(scan->user, &(vxl_run_of_cells){cells - state->cells_done});
@@ -210,8 +195,16 @@ static vxl_status scan_slabs(scanner *state) {
 
 vxl_status vxl_store_scan(vxl_store *store, const vxl_scan *scan) {
     assert(!scan->value_of || scan->channel == VXL_CHANNEL_COLOUR);
-    scanner state = {store, scan, 1U << store->chunk_levels};
-    const vxl_status status = scan_slabs(&state);
-    VXL_FREE_ALL(state.chunks.at, state.words.at, state.values.at, state.channel_values.at, state.leaves.at);
+    scanner state = {store, scan, 1U << store->chunk_levels,
+                     scan->value_of                        ? sizeof(uint16_t)
+                     : scan->channel != VXL_CHANNEL_COLOUR ? sizeof(uint32_t)
+                                                           : 0,
+                     .spool = vxl_spool_beside(store->context, store->spool.beside)};
+    const size_t chunks_in_row = (store->size[scan->axes[CELL]] - 1) / state.side + 1;
+    const vxl_status status = scan_slabs(&state, chunks_in_row);
+    for (size_t i = 0; state.planes && i < chunks_in_row; i++)
+        free(state.planes[i].read_back.at);
+    vxl_spool_free(&state.spool);
+    VXL_FREE_ALL(state.chunks.at, state.leaves.at, state.words, state.cells, state.planes);
     return status;
 }

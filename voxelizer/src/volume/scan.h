@@ -1,4 +1,5 @@
-/* A store's filled cells in the order of a dense array, as runs. It holds one slab of chunks at a time. */
+/* A store's filled cells in the order of a dense array, as runs. It sets one slab of chunks aside at a time.
+ */
 #pragma once
 
 #include "base/stream.h"

@@ -1,6 +1,10 @@
 #include "volume/store.h"
 
 #include "base/arrays.h"
+#include "volume/labels.h"
+
+#include <float.h>
+#include <math.h>
 
 /* The list of so many chunks takes 1 GiB. A surface that fills the largest grid has about 4 million. */
 enum { MOST_CHUNKS = 1 << 25 };
@@ -21,6 +25,32 @@ static bool has_alpha(const vxl_chunk *chunk) {
     return found != 0;
 }
 
+static bool has_finite_band(const vxl_store *store) {
+    return store->band > 0 && isfinite(store->band);
+}
+
+static void survey_distances(vxl_store *store, const vxl_chunk *chunk) {
+    const vxl_values *colours = &chunk->colour;
+    const vxl_values *distances = &chunk->channels[VXL_CHANNEL_DISTANCE];
+    const size_t count = vxl_count_leaves(chunk);
+    store->has_colour = store->has_colour || vxl_value_of_leaf(colours, 0) != VXL_GREY_LEAF ||
+                        (colours->by_leaf && !vxl_are_all_equal(colours->by_leaf, count));
+    if (has_finite_band(store))
+        return;
+    const uint32_t *values = distances->by_leaf ? distances->by_leaf : &distances->uniform;
+    int32_t farthest =
+        (int32_t)vxl_value_of_float(store->farthest); /* magnitudes are in the order of their bits */
+    for (size_t i = 0; i < (distances->by_leaf ? count : 1); i++)
+        farthest = vxl_max_int(farthest, (int32_t)(values[i] & INT32_MAX));
+    store->farthest = vxl_float_of_value((uint32_t)farthest);
+}
+
+double vxl_far_distance(const vxl_store *store) {
+    const double far =
+        has_finite_band(store) ? store->band * store->lattice.voxel_size : (double)store->farthest;
+    return fmin(fmax(far, FLT_MIN), FLT_MAX);
+}
+
 static vxl_status add_chunk(void *user, const vxl_chunk *given) {
     vxl_store *store = user;
     const vxl_store_limits *limits = &store->limits;
@@ -38,6 +68,8 @@ static vxl_status add_chunk(void *user, const vxl_chunk *given) {
                 (vxl_values){.uniform = channel == VXL_CHANNEL_COLOUR ? VXL_GREY_LEAF : 0};
     }
     store->has_alpha = store->has_alpha || has_alpha(&chunk);
+    if (vxl_has_channel(store->channels, VXL_CHANNEL_DISTANCE))
+        survey_distances(store, &chunk);
     vxl_stored_chunk stored = {chunk.cube, vxl_is_one_leaf(&chunk) ? chunk.colour.uniform : 0};
     if (!stored.leaf || store->channels > VXL_WITH_COLOUR) {
         stored.bytes = (uint32_t)vxl_packed_bytes(&chunk);
@@ -55,6 +87,7 @@ vxl_store vxl_store_for(vxl_context *context, const vxl_volume *volume, vxl_chan
     vxl_store store = {context,
                        .lattice = is_placed ? volume->lattice : (vxl_lattice){.voxel_size = 1},
                        .is_placed = is_placed,
+                       .band = volume->band,
                        .channels = channels & volume->channels,
                        .id_names = volume->id_names,
                        .chunk_levels = vxl_chunk_levels(volume->size),
@@ -63,14 +96,25 @@ vxl_store vxl_store_for(vxl_context *context, const vxl_volume *volume, vxl_chan
     return store;
 }
 
+static vxl_status label_chunk(void *labeller, const vxl_chunk *chunk) {
+    return vxl_label_leaves(labeller, chunk);
+}
+
 vxl_status vxl_store_fill(vxl_store *store, vxl_volume *volume, const vxl_store_limits *limits) {
     store->limits = *limits;
     bool proven = limits->most_voxels > 0 && volume->voxels > limits->most_voxels;
     const uint64_t most = limits->most_voxels ? limits->most_voxels : limits->most_leaves;
     if (most > 0 && volume->voxels == 0 && volume->must_exceed)
         VXL_TRY(volume->must_exceed(volume, most * PROVEN_BYTES_PER_VOXEL, &proven));
-    return proven ? too_many(store->context, limits->name)
-                  : vxl_visit_chunks(store->context, volume, VXL_STAGE_BUILD, add_chunk, store);
+    if (proven)
+        return too_many(store->context, limits->name);
+    if (!store->has_ids_by_leaf || !vxl_has_channel(store->channels, VXL_CHANNEL_ID))
+        return vxl_visit_chunks(store->context, volume, VXL_STAGE_BUILD, add_chunk, store);
+    vxl_labeller labeller = {store->context, add_chunk, store};
+    const vxl_status status =
+        vxl_visit_chunks(store->context, volume, VXL_STAGE_BUILD, label_chunk, &labeller);
+    vxl_labeller_free(&labeller);
+    return status;
 }
 
 void vxl_store_free(vxl_store *store) {
@@ -99,15 +143,17 @@ vxl_chunk vxl_chunk_in_memory(const vxl_store *store, const vxl_stored_chunk *st
     return vxl_unpack_chunk(store->spool.tail.at + (stored->offset - store->spool.spilled.bytes));
 }
 
-vxl_status vxl_store_read(vxl_store *store, const vxl_stored_chunk *stored, vxl_chunk *chunk) {
-    if (stored->bytes == 0 || stored->offset >= store->spool.spilled.bytes) {
-        *chunk = vxl_chunk_in_memory(store, stored);
-        return VXL_OK;
-    }
-    VXL_TRY(VXL_RESERVE(store->context, store->read_back, stored->bytes));
-    VXL_TRY(vxl_spool_read(&store->spool, stored->offset, store->read_back.at, stored->bytes));
-    *chunk = vxl_unpack_chunk(store->read_back.at);
+vxl_status vxl_store_read_into(const vxl_store *store, const vxl_stored_chunk *stored, vxl_bytes *buffer,
+                               vxl_chunk *chunk) {
+    const void *packed = NULL;
+    if (stored->bytes > 0)
+        VXL_TRY(vxl_spool_view(&store->spool, stored->offset, stored->bytes, buffer, &packed));
+    *chunk = packed ? vxl_unpack_chunk(packed) : vxl_leaf_chunk(&stored->cube, stored->leaf);
     return VXL_OK;
+}
+
+vxl_status vxl_store_read(vxl_store *store, const vxl_stored_chunk *stored, vxl_chunk *chunk) {
+    return vxl_store_read_into(store, stored, &store->read_back, chunk);
 }
 
 vxl_status vxl_store_list(vxl_store *store, const vxl_stored_chunk *stored, vxl_leaves *leaves) {

@@ -24,6 +24,10 @@ typedef struct vxl_store {
     uint32_t size[3];
     vxl_lattice lattice; /* cells of one unit from the origin, if the volume has none */
     bool is_placed, has_alpha;
+    bool has_colour;              /* with distances: some voxel is not the default grey */
+    bool has_ids_by_leaf;         /* may be set before filling: ids are then values of leaves, and not runs */
+    double band;                  /* the volume's */
+    float farthest;               /* the greatest magnitude of a distance, unless the band limits that */
     vxl_channel_set channels;     /* the channels kept; without the colour, every voxel is grey */
     const vxl_id_names *id_names; /* the volume's; may be NULL */
     uint32_t chunk_levels;
@@ -43,10 +47,16 @@ vxl_store vxl_store_for(vxl_context *context, const vxl_volume *volume, vxl_chan
 vxl_status vxl_store_fill(vxl_store *store, vxl_volume *volume, const vxl_store_limits *limits);
 void vxl_store_free(vxl_store *store);
 
+/* Returns the distance that stands for cells beyond the band, which is positive and fits a float. */
+double vxl_far_distance(const vxl_store *store);
+
 /* Returns the chunk that holds the cell, or NULL. */
 const vxl_stored_chunk *vxl_store_find(const vxl_store *store, const uint32_t cell[3]);
 /* Reads a chunk, whose arrays last until the next read. */
 vxl_status vxl_store_read(vxl_store *store, const vxl_stored_chunk *stored, vxl_chunk *chunk);
+/* Reads a chunk, whose arrays are in the store or in `buffer`. */
+vxl_status vxl_store_read_into(const vxl_store *store, const vxl_stored_chunk *stored, vxl_bytes *buffer,
+                               vxl_chunk *chunk);
 /* Returns a chunk of a store without a scratch file. Any number of threads may call it. */
 vxl_chunk vxl_chunk_in_memory(const vxl_store *store, const vxl_stored_chunk *stored);
 /* Reads the chunk, and lists its colours by leaf. */

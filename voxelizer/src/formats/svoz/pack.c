@@ -58,12 +58,7 @@ static vxl_status put_segment(const vxl_packer *packer, const vxl_packed_segment
     if (segment->id_count > 0)
         VXL_TRY(VXL_APPEND(stream->context, contents->ids, packer->ids.at + segment->first_id,
                            segment->id_count));
-    for (size_t done = 0; done < entry.bytes; done += VXL_MOST_CLAIMED) {
-        const size_t bytes = vxl_min_size(entry.bytes - done, VXL_MOST_CLAIMED);
-        VXL_TRY(vxl_spool_read(&packer->spool, segment->entry.offset + done, vxl_stream_claim(stream, bytes),
-                               bytes));
-    }
-    return stream->status;
+    return vxl_put_spooled(stream, &packer->spool, segment->entry.offset, entry.bytes);
 }
 
 static vxl_status put_tiles(const vxl_packer *packer, size_t first, size_t end, vxl_stream *stream,
