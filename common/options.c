@@ -107,7 +107,15 @@ const vxl_option vxl_options[] = {
      .help = "cap on working memory beyond the input, such as 512M"},
     {"force", "--force", NULL, IS(FLAG), "running", VXL_IN_VOXELIZE | VXL_IN_CONVERT | VXL_IN_BAKE,
      BIT(save, VXL_SAVE_FORCE), .help = "replace even a file that the job reads, or a .ply or .glb of yours"},
-    {KEY("skipPattern", TEXT, "parts", VXL_MAY_REPEAT), .wanted = "a glob such as \"Bolt*\""},
+    {"add", "--add", "MODEL", IS(PATH), MODEL | VXL_MAY_REPEAT, FIELD(load, add), .wanted = "the path of a model",
+     .help = "put this model into the same grid, where its own coordinates place it"},
+    {"skipPattern", "--skip", "GLOB", IS(TEXT), MODEL | VXL_MAY_REPEAT, FIELD(load, skip), .alias = "skip",
+     .wanted = "a glob such as \"Bolt*\"",
+     .help = "leave out the objects whose whole name matches, with their children; info lists the names"},
+    {"only", "--only", "GLOB", IS(TEXT), MODEL | VXL_MAY_REPEAT, FIELD(load, only),
+     .wanted = "a glob such as \"Wall*\"", .help = "keep only such objects, with their children"},
+    {"ids", "--ids", "object|material|file", IS(CHOICE), "surface", VXL_IN_VOXELIZE | VXL_IN_JOB, FIELD(load, ids),
+     .least = VXL_IDS_OBJECT, .help = "give each voxel the id of its object, material or file, with their names"},
     {KEY("minBounds", LENGTHS, "parts", 0), POINT},
     {KEY("maxBounds", LENGTHS, "parts", 0), POINT},
     {KEY("discardOutliers", FLAG, "parts", 0)},
@@ -155,7 +163,7 @@ double vxl_choice_value(const vxl_option *option, const char *word) {
     snprintf(wanted, sizeof wanted, "%s", word);
     if (vxl_strncasecmp(wanted, "center", strlen("center")) == 0)
         memcpy(wanted, "centre", strlen("centre"));
-    int index = option->traits & VXL_MAY_STAND_ALONE ? 2 : 0;
+    int index = option->traits & VXL_MAY_STAND_ALONE ? 2 : (int)option->least;
     for (const char *choice = option->value; *choice; index++) {
         const size_t length = strcspn(choice, "|,");
         if (strlen(wanted) == length && vxl_strncasecmp(wanted, choice, length) == 0)

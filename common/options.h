@@ -14,7 +14,7 @@ typedef enum vxl_option_kind {
     VXL_OPTION_LENGTH,  /* a length from `least`: double. A unit sets `bit` in the grid's `in_metres`. */
     VXL_OPTION_LENGTHS, /* `least` to `most` lengths: const double *. Their bits count up from `bit`. */
     VXL_OPTION_TRIPLE,  /* three numbers: double[3] */
-    VXL_OPTION_CHOICE,  /* one of the words in `value`, which are in the order of their enum: uint32_t */
+    VXL_OPTION_CHOICE,  /* one of the words in `value`, which count from `least`: uint32_t */
     /* Any of the words in `value`, with commas between them: uint32_t. Their bits count up from `bit`, and
      * those of repeats add up. */
     VXL_OPTION_CHOICES,

@@ -25,6 +25,15 @@ typedef enum vxl_load_flags {
     VXL_LOAD_PBR_MAPS = 16
 } vxl_load_flags;
 
+/* What the id channel tells apart. Ids count from 1 over what `skip` and `only` leave, in the order of the
+ * scene's objects, materials or models, and each has a name. */
+typedef enum vxl_ids {
+    VXL_IDS_NONE = 0,
+    VXL_IDS_OBJECT = 1,   /* each object that has triangles of its own */
+    VXL_IDS_MATERIAL = 2, /* materials of one name, colour and texture name share an id */
+    VXL_IDS_FILE = 3      /* the model, and each of `add` */
+} vxl_ids;
+
 typedef struct vxl_load_options {
     uint32_t struct_size;
     uint32_t flags;          /* vxl_load_flags values */
@@ -36,6 +45,18 @@ typedef struct vxl_load_options {
     /* The size of a unit of the file's own coordinates, which the scene then has. 0 for what the file says.
      */
     double metres_per_unit;
+    /* These three lists end in NULL, and may be NULL.
+     *
+     * The paths of more models to put into the scene. The options above apply to each, and `animation` to
+     * those that have it. All are scaled to the first unit that any states. Each becomes the child of an
+     * object that has its file's name. */
+    const char *const *add;
+    /* Globs over objects' whole names, each of which covers an object's children too. `skip` leaves those
+     * objects out, and `only` all others. A glob that matches nothing gets a warning. */
+    const char *const *skip;
+    const char *const *only;
+    uint32_t ids; /* a vxl_ids. Results of the scene then have the id channel. */
+    uint32_t reserved;
 } vxl_load_options;
 
 /* Reads OBJ, PLY, OFF, STL, glTF, FBX, 3MF, baked scenes and a .zip that holds one model, and through Assimp
@@ -53,8 +74,8 @@ VXL_API vxl_status vxl_scene_load_memory(vxl_context *context, const void *data,
                                          vxl_scene **scene);
 
 /* The path of a file that the scene was read from, or NULL past the last. File 0 is the model; the others are
- * its material libraries, buffers, textures and parts, but for those within a .zip. The path lasts as long as
- * the scene. */
+ * its material libraries, buffers, textures and parts, and the added models with theirs, but for those within
+ * a .zip. The path lasts as long as the scene. */
 VXL_API const char *vxl_scene_file(const vxl_scene *scene, uint64_t file);
 
 /* Bakes any scene, in its present pose. The ids of meshes are left out, with a warning. `path` ends in .vxb

@@ -34,6 +34,11 @@ vxl_status vxl_bake_file(vxl_context *context, const char *model, const vxl_load
     if (flags & ~(uint32_t)VXL_SAVE_FORCE)
         return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "%s: baking takes no flag but VXL_SAVE_FORCE", output);
     VXL_TRY(vxl_check_baked_name(context, output));
+    vxl_load_options options;
+    VXL_TRY(vxl_load_options_read(context, load, &options));
+    if (options.ids)
+        return VXL_FAIL(context, VXL_ERROR_ARGUMENT,
+                        "%s: a baked scene holds no ids; ask for them when you load it", output);
     vxl_destination destination = {output, .options.flags = flags};
     VXL_TRY(vxl_output_check(context, output));
     VXL_TRY(vxl_spare_input(context, model, &destination));

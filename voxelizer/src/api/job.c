@@ -53,6 +53,14 @@ typedef struct file_job {
     vxl_loading *unfinished; /* if the model's textures wait for the grid */
 } file_job;
 
+static vxl_status check_model(vxl_context *context, const char *path, vxl_destination *destination) {
+    if (vxl_is_voxel_file(path))
+        return VXL_FAIL(
+            context, VXL_ERROR_ARGUMENT,
+            "%s is a voxel file, not a model; " VXL_NAME("convert") " writes it in another format", path);
+    return vxl_spare_input(context, path, destination);
+}
+
 /* Checks all that can be refused before the slow part. */
 static vxl_status check_job(vxl_context *context, const vxl_job *job, file_job *checked) {
     if (!job->model == !job->scene || !job->grid || !job->output)
@@ -65,15 +73,15 @@ static vxl_status check_job(vxl_context *context, const vxl_job *job, file_job *
     VXL_TRY(vxl_shape_options_read(context, job->shape, &checked->spec.shape));
     checked->grid_options = vxl_padded_for_band(options, &checked->spec.shape);
     VXL_TRY(vxl_destination_of(context, job->output, job->save, &checked->destination));
-    VXL_TRY(vxl_require_channels(context, &checked->destination, checked->spec.shape.channels));
+    vxl_load_options load;
+    VXL_TRY(vxl_load_options_read(context, job->load, &load));
+    VXL_TRY(vxl_require_channels(context, &checked->destination,
+                                 checked->spec.shape.channels | (load.ids ? VXL_WITH_ID : 0)));
     vxl_skip_unstored_colour(&checked->spec, checked->destination.channels);
     checked->spec.is_dense = checked->destination.format->holds_one_of != 0;
-    if (vxl_is_voxel_file(job->model))
-        return VXL_FAIL(
-            context, VXL_ERROR_ARGUMENT,
-            "%s is a voxel file, not a model; " VXL_NAME("convert") " writes it in another format",
-            job->model);
-    VXL_TRY(vxl_spare_input(context, job->model, &checked->destination));
+    VXL_TRY(check_model(context, job->model, &checked->destination));
+    for (const char *const *added = load.add; added && *added; added++)
+        VXL_TRY(check_model(context, *added, &checked->destination));
     return vxl_spare_others(context, &checked->destination);
 }
 
@@ -127,8 +135,8 @@ static vxl_status write_scene(vxl_context *context, const vxl_job *job, const vx
     file->spec.scene = scene;
     file->spec.grid = grid;
     const vxl_channel_set ids = scene->instance_ids.count > 0 ? VXL_WITH_ID : 0;
-    file->spec.has_ids = ids & file->destination.format->channels;
-    vxl_warn_of_lost_channels(context, job->output, ids & ~file->destination.format->channels);
+    file->spec.has_ids = ids & file->destination.channels;
+    vxl_warn_of_lost_channels(context, job->output, ids & ~file->destination.channels);
     file->scratch = (vxl_output){job->output, .file.target = (char *)job->output};
     file->spec.scratch = &file->scratch;
     VXL_TRY(finish_loading(file));

@@ -3,7 +3,9 @@
 #include "import/readers.h"
 #include "import/textures/udim.h"
 #include "scene/animation.h"
+#include "scene/assembly.h"
 #include "scene/axes.h"
+#include "scene/selection/selection.h"
 
 /* One attempt to read the model. Its parts point to each other, so it must not move. */
 typedef struct reading {
@@ -18,15 +20,21 @@ struct vxl_loading {
     vxl_input file;
     reading *latest;
     vxl_table broken_images;
+    size_t *posed_models; /* for one model of an assembly: counts those that have the animation */
 };
 
-static vxl_status read_options(vxl_context *context, const vxl_load_options *theirs, vxl_load_options *ours) {
+vxl_status vxl_load_options_read(vxl_context *context, const vxl_load_options *theirs,
+                                 vxl_load_options *ours) {
+    *ours = (vxl_load_options){0};
     if (theirs)
         VXL_TRY(vxl_struct_read(context, "vxl_load_options", theirs, ours, sizeof *ours));
     VXL_TRY(
         vxl_struct_refuse(context, "vxl_load_options",
                           ours->flags & ~(uint32_t)(VXL_LOAD_OPAQUE | VXL_LOAD_ISOLATED | VXL_LOAD_OWN_AXES |
                                                     VXL_LOAD_IN_PROCESS | VXL_LOAD_PBR_MAPS)));
+    VXL_TRY(vxl_struct_refuse(context, "vxl_load_options", ours->reserved));
+    if (ours->ids > VXL_IDS_FILE)
+        return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "vxl_load_options.ids must be a vxl_ids value");
     if (!isfinite(ours->time) || ours->time < 0 || (ours->time > 0 && !ours->animation))
         return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "the time needs an animation, and cannot be negative");
     if (!isfinite(ours->metres_per_unit) || ours->metres_per_unit < 0)
@@ -41,9 +49,20 @@ static vxl_status read_options(vxl_context *context, const vxl_load_options *the
     return VXL_OK;
 }
 
-static vxl_status animate(const vxl_import *import, const vxl_load_options *options) {
+/* A model of an assembly that lacks the animation keeps its saved pose. */
+static vxl_status animate(const vxl_import *import, const vxl_load_options *options, size_t *posed_models) {
     const vxl_animation *animation = NULL;
-    VXL_TRY(vxl_find_animation(import->context, import->scene, options->animation, &animation));
+    const vxl_status status =
+        vxl_find_animation(import->context, import->scene, options->animation, &animation);
+    const bool has_choice = !*options->animation && import->scene->animations.count > 1;
+    if (status != VXL_OK && posed_models && !has_choice) {
+        if (import->scene->animations.count > 0)
+            VXL_NOTE(import, "%s, so it keeps its saved pose", import->context->message);
+        return VXL_OK;
+    }
+    VXL_TRY(status);
+    if (posed_models)
+        ++*posed_models;
     if (options->time > animation->seconds * (1 + 1e-6))
         VXL_NOTE(import, "animation '%s' ends at %.6g s, so this is its last frame",
                  vxl_name_of(import->scene, animation->name), animation->seconds);
@@ -66,14 +85,15 @@ static void note_guessed_cut_outs(const vxl_import *import) {
 }
 
 /* The options apply to the finished scene, so that a baked scene gives the same result as its model. */
-static vxl_status apply_options(const vxl_import *import, const vxl_load_options *options) {
+static vxl_status apply_options(const vxl_import *import, const vxl_loading *loading) {
+    const vxl_load_options *options = &loading->options;
     vxl_context *context = import->context;
     const bool has_unit = options->metres_per_unit > 0;
     VXL_TRY(vxl_scene_undo_conversion(context, import->scene, options->flags & VXL_LOAD_OWN_AXES, has_unit));
     if (has_unit)
         import->scene->origin.metres_per_unit = options->metres_per_unit;
     if (options->animation)
-        VXL_TRY(animate(import, options));
+        VXL_TRY(animate(import, options, loading->posed_models));
     if (options->flags & VXL_LOAD_OPAQUE)
         VXL_TRY(vxl_scene_make_opaque(context, import->scene));
     vxl_warn_not_finite(context, import->path, import->scene->totals.not_finite_triangles);
@@ -81,6 +101,17 @@ static vxl_status apply_options(const vxl_import *import, const vxl_load_options
         return VXL_FAIL(context, VXL_ERROR_EMPTY,
                         "it has no triangle with an area; points and lines are not voxelized");
     return VXL_OK;
+}
+
+/* The steps that follow once all models are in the scene. */
+static vxl_status arrange(vxl_context *context, const vxl_load_request *request,
+                          const vxl_load_options *options, vxl_scene *scene) {
+    vxl_status status = request->selects_later ? VXL_OK : vxl_scene_select(context, options, scene);
+    if (status == VXL_OK)
+        status = vxl_scene_turn(context, scene, request->turn);
+    return status == VXL_OK || status == VXL_CANCELLED
+               ? status
+               : VXL_FAIL(context, status, "%s: %s", request->path, context->message);
 }
 
 static vxl_status name_the_model(const vxl_import *import, vxl_status status) {
@@ -111,8 +142,8 @@ static vxl_status start_reading(const vxl_loading *loading, reading **own) {
         VXL_TRY(name_the_model(import, vxl_take_pending_textures(&(*own)->pending)));
         VXL_TRY(name_the_model(import, vxl_resolve_udims(&(*own)->pending)));
     }
-    VXL_TRY(name_the_model(import, apply_options(import, options)));
-    return vxl_scene_turn(import->context, import->scene, request->turn);
+    VXL_TRY(name_the_model(import, apply_options(import, loading)));
+    return loading->posed_models ? VXL_OK : arrange(import->context, request, options, import->scene);
 }
 
 static void end_reading(reading *own) {
@@ -186,10 +217,10 @@ void vxl_loading_free(vxl_loading *loading) {
     free(loading);
 }
 
-static vxl_status start_loading(vxl_context *context, const vxl_load_request *request,
-                                vxl_loading **loading) {
-    vxl_loading made = {context, *request, .file = request->memory ? *request->memory : (vxl_input){0}};
-    VXL_TRY(read_options(context, request->options, &made.options));
+static vxl_status start_loading(vxl_loading made, vxl_loading **loading) {
+    vxl_context *context = made.context;
+    const vxl_load_request *request = &made.request;
+    made.file = request->memory ? *request->memory : (vxl_input){0};
     VXL_TRY(vxl_progress(context, VXL_STAGE_LOAD, 0));
     if (!request->memory)
         VXL_TRY(vxl_input_open(context, request->path, &made.file));
@@ -201,9 +232,11 @@ static vxl_status start_loading(vxl_context *context, const vxl_load_request *re
     return start_reading(*loading, &(*loading)->latest);
 }
 
-vxl_status vxl_load(vxl_context *context, const vxl_load_request *request, vxl_scene **scene) {
+/* `wanted` has only its context, request, options and `posed_models` set. */
+static vxl_status load_model(const vxl_loading *wanted, vxl_scene **scene) {
+    const vxl_load_request *request = &wanted->request;
     vxl_loading *loading = NULL;
-    vxl_status status = start_loading(context, request, &loading);
+    vxl_status status = start_loading(*wanted, &loading);
     *scene = loading && loading->latest ? loading->latest->import.scene : NULL;
     if (status == VXL_OK && request->unfinished && vxl_has_pending_textures(*scene)) {
         *request->unfinished = loading;
@@ -212,6 +245,67 @@ vxl_status vxl_load(vxl_context *context, const vxl_load_request *request, vxl_s
     if (status == VXL_OK)
         status = vxl_finish_loading(loading, (vxl_texel_survey){0});
     vxl_loading_free(loading);
+    if (status != VXL_OK) {
+        vxl_scene_destroy(*scene);
+        *scene = NULL;
+    }
+    return status;
+}
+
+typedef VXL_LIST(const char *) path_list;
+
+/* The first model is the request's own. Other work starts only with the last, since any of them may fork. */
+static vxl_status add_model(vxl_loading wanted, const path_list *paths, size_t index, vxl_scene *assembly,
+                            const char **without_unit) {
+    vxl_load_request *request = &wanted.request;
+    request->path = paths->at[index];
+    request->memory = index == 0 ? request->memory : NULL;
+    request->meanwhile = index + 1 == paths->count ? request->meanwhile : NULL;
+    request->unfinished = NULL;
+    if (index > 0)
+        vxl_note_input(wanted.context, request->path);
+    vxl_scene *model = NULL;
+    VXL_TRY(load_model(&wanted, &model));
+    *without_unit = *without_unit || model->origin.metres_per_unit > 0 ? *without_unit : request->path;
+    const vxl_status status =
+        vxl_assembly_add(wanted.context, assembly, model, vxl_name_among(paths->at, paths->count, index));
+    vxl_scene_destroy(model);
+    return status;
+}
+
+static vxl_status assemble(vxl_loading wanted, path_list *paths, vxl_scene *assembly) {
+    vxl_context *context = wanted.context;
+    VXL_TRY(VXL_APPEND(context, *paths, &wanted.request.path, 1));
+    for (const char *const *path = wanted.options.add; *path; path++)
+        VXL_TRY(VXL_APPEND(context, *paths, path, 1));
+    size_t posed_models = 0;
+    wanted.posed_models = &posed_models;
+    const char *without_unit = NULL;
+    for (size_t i = 0; i < paths->count; i++)
+        VXL_TRY(add_model(wanted, paths, i, assembly, &without_unit));
+    const char *animation = wanted.options.animation;
+    if (animation && posed_models == 0)
+        return VXL_FAIL(
+            context, VXL_ERROR_DATA,
+            "neither %s nor an added model has %s%s%s; " VXL_NAME("listAnimations") " lists what they have",
+            paths->at[0], *animation ? "the animation '" : "an animation", animation, *animation ? "'" : "");
+    if (without_unit && assembly->origin.metres_per_unit > 0)
+        vxl_log(context, VXL_LOG_NOTE, "%s states no unit, so it is taken to have the others' unit of %.9g m",
+                without_unit, assembly->origin.metres_per_unit);
+    VXL_TRY(vxl_scene_measure(context, assembly));
+    return arrange(context, &wanted.request, &wanted.options, assembly);
+}
+
+vxl_status vxl_load(vxl_context *context, const vxl_load_request *request, vxl_scene **scene) {
+    vxl_loading wanted = {context, *request};
+    *scene = NULL;
+    VXL_TRY(vxl_load_options_read(context, request->options, &wanted.options));
+    if (!wanted.options.add || !*wanted.options.add)
+        return load_model(&wanted, scene);
+    VXL_TRY(vxl_scene_create(context, scene));
+    path_list paths = {0};
+    const vxl_status status = assemble(wanted, &paths, *scene);
+    free((void *)paths.at);
     if (status != VXL_OK) {
         vxl_scene_destroy(*scene);
         *scene = NULL;

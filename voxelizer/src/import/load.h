@@ -26,9 +26,13 @@ typedef struct vxl_load_request {
     /* Bit c for each channel c that a job will ask for. The metallic and roughness maps are read only for
      * their channels, and with `for_voxels_only` so are normals. */
     uint32_t channels;
-    vxl_turn turn; /* of the job's grid */
+    vxl_turn turn;      /* of the job's grid */
+    bool selects_later; /* the caller applies `skip`, `only` and `ids` itself, with vxl_select() */
 } vxl_load_request;
 
+/* Copies and checks the caller's options. `theirs` may be NULL, for the defaults. */
+vxl_status vxl_load_options_read(vxl_context *context, const vxl_load_options *theirs,
+                                 vxl_load_options *ours);
 vxl_status vxl_load(vxl_context *context, const vxl_load_request *request, vxl_scene **scene);
 
 /* Decodes the texels that the survey asks for. The scene is then only of use for the subjects that were

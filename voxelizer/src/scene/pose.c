@@ -209,6 +209,10 @@ vxl_status vxl_scene_pose(vxl_context *context, vxl_scene *scene, const vxl_anim
     return finish_pose(&pose, pose_nodes(&pose, channel_count));
 }
 
+vxl_status vxl_scene_measure(vxl_context *context, vxl_scene *scene) {
+    return finish_pose(&(poser){context, scene}, VXL_OK);
+}
+
 vxl_status vxl_scene_transform(vxl_context *context, vxl_scene *scene, const vxl_affine *transform) {
     for (vxl_node *node = scene->nodes.at; node != VXL_END(scene->nodes); node++) {
         if (node->parent == VXL_ABSENT)
@@ -222,5 +226,5 @@ vxl_status vxl_scene_transform(vxl_context *context, vxl_scene *scene, const vxl
         if (joint->flags & VXL_MOVES_SKIN)
             joint->from_mesh = vxl_compose(&joint->from_mesh, &back);
     }
-    return finish_pose(&(poser){context, scene}, VXL_OK);
+    return vxl_scene_measure(context, scene);
 }

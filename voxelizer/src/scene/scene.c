@@ -26,6 +26,9 @@ void vxl_scene_destroy(vxl_scene *scene) {
         return;
     release_arrays(scene);
     free(scene->instance_ids.at);
+    if (scene->own_id_names)
+        vxl_id_names_free(scene->own_id_names);
+    free(scene->own_id_names);
     free(scene->patches.at);
     vxl_texts_free(&scene->files);
     free(scene);

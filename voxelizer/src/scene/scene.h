@@ -38,9 +38,12 @@ struct vxl_scene {
 #undef VXL_DECLARE_ARRAY
     VXL_LIST(uint32_t) instance_ids; /* for the id channel; instances past its end have none */
     const vxl_id_names *id_names;    /* may be NULL; not owned */
+    vxl_id_names *own_id_names;      /* what that points to, if the scene was loaded with ids */
+    bool has_automatic_ids;          /* they come from a vxl_ids, so their order is nobody's choice */
     vxl_totals totals;
     vxl_origin origin;
     vxl_conversion conversion;
+    bool is_assembly;          /* each root node stands for one model's file */
     bool is_turned;            /* it has been mirrored and rotated for its job's grid */
     vxl_patches patches;       /* sorted; only a scene that was loaded for one job has any */
     vxl_texts files;           /* the paths that the scene was read from */
@@ -86,6 +89,8 @@ void vxl_warn_not_finite(vxl_context *context, const char *name, uint64_t count)
  * array grows, so a baked scene can be posed. */
 vxl_status vxl_scene_pose(vxl_context *context, vxl_scene *scene, const vxl_animation *animation,
                           double seconds);
+/* Measures the instances again, where they are. */
+vxl_status vxl_scene_measure(vxl_context *context, vxl_scene *scene);
 /* Moves the whole scene, in the pose that it has and in any later one, and measures it again. The transform
  * must have an inverse. */
 vxl_status vxl_scene_transform(vxl_context *context, vxl_scene *scene, const vxl_affine *transform);

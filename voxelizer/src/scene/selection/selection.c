@@ -5,23 +5,9 @@
 #include "scene/instances.h"
 
 void vxl_selection_free(vxl_selection *selection) {
-    VXL_FREE_ALL(selection->parts.at, selection->kept.at);
-}
-
-static vxl_part *part_of(const vxl_selection *selection, uint32_t instance) {
-    const uint32_t node = selection->scene->instances.at[instance].node;
-    return &selection->parts.at[node == VXL_ABSENT ? selection->parts.count - 1 : node];
-}
-
-static bool is_skipped(const vxl_selection_rules *rules, const char *name) {
-    bool skips = false;
-    for (size_t i = 0; i < rules->skip_patterns.count; i++) {
-        if (!vxl_matches_glob(rules->skip_patterns.at[i], name, false))
-            continue;
-        rules->has_matched[i] = true;
-        skips = true;
-    }
-    return skips;
+    if (selection->own_names)
+        vxl_id_names_free(selection->own_names);
+    VXL_FREE_ALL(selection->parts.at, selection->kept.at, selection->instance_ids.at, selection->own_names);
 }
 
 static uint32_t listed_id(const vxl_selection_rules *rules, const char *name) {
@@ -35,7 +21,7 @@ static uint32_t listed_id(const vxl_selection_rules *rules, const char *name) {
 static vxl_status choose_by_name(vxl_context *context, const vxl_selection_rules *rules,
                                  vxl_selection *selection) {
     const vxl_scene *scene = selection->scene;
-    const vxl_part root = {VXL_NO_BOUNDS, .is_kept = true};
+    const vxl_part root = {VXL_NO_BOUNDS, .is_wanted = rules->only_patterns.count == 0, .is_kept = true};
     VXL_TRY(VXL_RESERVE(context, selection->parts, scene->nodes.count + 1));
     vxl_part *parts = selection->parts.at;
     for (size_t i = 0; i < scene->nodes.count; i++) {
@@ -43,29 +29,49 @@ static vxl_status choose_by_name(vxl_context *context, const vxl_selection_rules
         const char *name = vxl_name_of(scene, node->name);
         const uint32_t id = listed_id(rules, name);
         parts[i] = node->parent == VXL_ABSENT ? root : parts[node->parent];
-        parts[i].is_kept &= !is_skipped(rules, name);
+        parts[i].is_kept &= !vxl_is_skipped(rules, name);
+        parts[i].is_wanted |= vxl_is_wanted(rules, name);
         parts[i].id = id ? id : parts[i].id;
         VXL_TRY(vxl_poll_at(context, i));
     }
     parts[scene->nodes.count] = root;
     selection->parts.count = scene->nodes.count + 1;
-    for (size_t i = 0; selection->names && i < selection->parts.count; i++)
-        parts[i].is_kept &= parts[i].id != 0;
-    return VXL_OK;
+    for (size_t i = 0; i < selection->parts.count; i++)
+        parts[i].is_kept &= parts[i].is_wanted && (parts[i].id != 0 || rules->keep_list.names.all.count == 0);
+    return rules->ids ? vxl_number_parts(context, rules->ids, selection) : VXL_OK;
+}
+
+static vxl_status refuse_nothing_left(vxl_context *context, const vxl_selection_rules *rules) {
+    const bool has_list = rules->keep_list.names.all.count > 0;
+    const char *skip = rules->skip_patterns.count > 0 ? VXL_NAME("skipPattern") : "";
+    const char *only = rules->only_patterns.count > 0 ? VXL_NAME("only") : "";
+    const bool has_both = *skip && *only;
+    const bool has_glob = vxl_chooses_by_glob(rules);
+    return VXL_FAIL(context, VXL_ERROR_EMPTY,
+                    "%s%s%s%s %s none of its parts; " VXL_NAME("listObjects") " lists its objects",
+                    !has_list  ? ""
+                    : has_glob ? "keepList and "
+                               : "keepList",
+                    skip, has_both ? " and " : "", only,
+                    !has_glob              ? "names"
+                    : has_both || has_list ? "leave"
+                                           : "leaves");
 }
 
 static vxl_status measure_with(vxl_context *context, vxl_selection *selection, vxl_mesh_memo *memos) {
     vxl_scene tally = *selection->scene;
     for (uint32_t i = 0; i < tally.instances.count; i++) {
         const vxl_instance *instance = &tally.instances.at[i];
-        vxl_part *part = part_of(selection, i);
+        vxl_part *part = vxl_part_of(selection, i);
         selection->part_count += part->triangles == 0 && tally.meshes.at[instance->mesh].face_count > 0;
         part->triangles += tally.meshes.at[instance->mesh].face_count;
         if (!part->is_kept)
             continue;
         tally.totals = (vxl_totals){.bounds = VXL_NO_BOUNDS};
         vxl_instance_measure(&tally, instance, &memos[instance->mesh]);
-        const vxl_kept_instance kept = {tally.totals, .instance = i, .id = part->id};
+        const vxl_kept_instance kept = {tally.totals, .instance = i,
+                                        .id =
+                                            selection->own_names ? selection->instance_ids.at[i] : part->id};
         vxl_bounds_include(&part->bounds, &kept.totals.bounds);
         part->area += kept.totals.projected_area;
         VXL_TRY(VXL_APPEND(context, selection->kept, &kept, kept.totals.usable_triangles > 0));
@@ -107,7 +113,7 @@ static void drop_instances(const vxl_selection_rules *rules, vxl_selection *sele
     size_t count = 0;
     for (size_t i = 0; i < selection->kept.count; i++) {
         vxl_kept_instance kept = selection->kept.at[i];
-        const vxl_part *part = part_of(selection, kept.instance);
+        const vxl_part *part = vxl_part_of(selection, kept.instance);
         if (!part->is_kept)
             continue;
         kept.part_size = vxl_longest_side(&part->bounds);
@@ -124,10 +130,7 @@ vxl_status vxl_select(vxl_context *context, const vxl_scene *scene, const vxl_se
     VXL_TRY(choose_by_name(context, rules, selection));
     VXL_TRY(measure(context, selection));
     if (selection->kept.count == 0)
-        return VXL_FAIL(context, VXL_ERROR_EMPTY, "%s; " VXL_NAME("listObjects") " lists its objects",
-                        !selection->names                ? "skipPattern leaves none of its parts"
-                        : rules->skip_patterns.count > 0 ? "keepList and skipPattern leave none of its parts"
-                                                         : "keepList names none of its parts");
+        return refuse_nothing_left(context, rules);
     for (size_t i = 0; i < selection->parts.count; i++) {
         vxl_part *part = &selection->parts.at[i];
         part->is_kept = part->is_kept && part->area > 0 && lies_within(rules, scene, &part->bounds);
@@ -139,6 +142,51 @@ vxl_status vxl_select(vxl_context *context, const vxl_scene *scene, const vxl_se
                                      : VXL_FAIL(context, VXL_ERROR_EMPTY,
                                                 "each of its parts reaches beyond minBounds or maxBounds; "
                                                 "\"bounds\" cuts parts instead");
+}
+
+/* A skipped object keeps its node, which may move others. */
+static vxl_status keep_in_scene(vxl_context *context, vxl_selection *selection, vxl_scene *scene) {
+    const size_t all = scene->instances.count;
+    uint32_t *ids = selection->instance_ids.at;
+    size_t count = 0;
+    for (size_t i = 0; i < all; i++) {
+        if (!vxl_part_of(selection, i)->is_kept)
+            continue;
+        if (ids)
+            ids[count] = ids[i];
+        scene->instances.at[count++] = scene->instances.at[i];
+    }
+    scene->instances.count = count;
+    for (size_t i = 0; i < scene->nodes.count; i++) {
+        if (!selection->parts.at[i].is_kept)
+            scene->nodes.at[i].triangles = 0;
+    }
+    VXL_TRY(VXL_APPEND(context, scene->instance_ids, ids, ids ? count : 0));
+    scene->id_names = scene->own_id_names = selection->own_names;
+    scene->has_automatic_ids = ids != NULL;
+    selection->own_names = NULL;
+    return count < all ? vxl_scene_measure(context, scene) : VXL_OK;
+}
+
+static vxl_status select_in_scene(vxl_context *context, const vxl_selection_rules *rules,
+                                  vxl_selection *selection, vxl_scene *scene) {
+    VXL_TRY(choose_by_name(context, rules, selection));
+    vxl_warn_of_unmatched_patterns(context, rules, VXL_NAME("skipPattern"), VXL_NAME("only"));
+    VXL_TRY(keep_in_scene(context, selection, scene));
+    return scene->totals.usable_triangles > 0 ? VXL_OK : refuse_nothing_left(context, rules);
+}
+
+vxl_status vxl_scene_select(vxl_context *context, const vxl_load_options *options, vxl_scene *scene) {
+    if (!options->skip && !options->only && !options->ids)
+        return VXL_OK;
+    vxl_selection_rules rules = {0};
+    vxl_selection selection = {scene};
+    vxl_status status = vxl_rules_take_options(context, options, &rules);
+    if (status == VXL_OK)
+        status = select_in_scene(context, &rules, &selection, scene);
+    vxl_selection_free(&selection);
+    vxl_rules_free(&rules);
+    return status;
 }
 
 vxl_status vxl_view_from_size(vxl_context *context, const vxl_selection *selection, double least_size,
@@ -163,6 +211,7 @@ vxl_status vxl_view_from_size(vxl_context *context, const vxl_selection *selecti
     scene->instance_ids.at = view->ids.at;
     scene->instances.count = scene->instance_ids.count = count;
     scene->id_names = selection->names;
+    scene->has_automatic_ids = selection->own_names != NULL;
     return VXL_OK;
 }
 
