@@ -9,8 +9,9 @@ enum { MOST_PRINTED = 40 }; /* of each list */
 
 static vxl_status load_model(const invocation *call, vxl_scene **scene, vxl_scene_info *info) {
     *info = (vxl_scene_info){.struct_size = sizeof *info};
-    const vxl_status status =
-        vxl_scene_load(call->context, call->arguments.inputs[0], &call->arguments.settings.load, scene);
+    vxl_load_options options = call->arguments.settings.load;
+    options.flags |= VXL_LOAD_STREAM_POINTS;
+    const vxl_status status = vxl_scene_load(call->context, call->arguments.inputs[0], &options, scene);
     return status == VXL_OK ? vxl_scene_get_info(call->context, *scene, info) : status;
 }
 
@@ -61,12 +62,12 @@ static json_t *list_of(const invocation *call, const vxl_scene *scene, uint64_t 
 
 static json_t *model_facts(const invocation *call, const vxl_scene *scene, const vxl_scene_info *info) {
     json_t *facts = json_pack(
-        "{sI sI sI sI sI s{so so} so so so so}", "triangles", (json_int_t)info->triangles, "source_vertices",
-        (json_int_t)info->source_vertices, "vertices", (json_int_t)info->vertices, "meshes",
-        (json_int_t)info->meshes, "instances", (json_int_t)info->instances, "bounds", "min",
-        vxl_json_point(info->bounds_min), "max", vxl_json_point(info->bounds_max), "objects",
-        list_of(call, scene, info->objects, object_facts), "materials",
-        list_of(call, scene, info->materials, material_facts), "textures",
+        "{sI sI sI sI sI sI s{so so} so so so so}", "triangles", (json_int_t)info->triangles, "points",
+        (json_int_t)info->points, "source_vertices", (json_int_t)info->source_vertices, "vertices",
+        (json_int_t)info->vertices, "meshes", (json_int_t)info->meshes, "instances",
+        (json_int_t)info->instances, "bounds", "min", vxl_json_point(info->bounds_min), "max",
+        vxl_json_point(info->bounds_max), "objects", list_of(call, scene, info->objects, object_facts),
+        "materials", list_of(call, scene, info->materials, material_facts), "textures",
         list_of(call, scene, info->textures, texture_facts), "animations",
         list_of(call, scene, info->animations, animation_facts));
     return json_with_unit(facts, info->metres_per_unit);
@@ -133,17 +134,27 @@ static void print_list(const json_t *facts, const char *key,
         printf("  and %s more, which --json lists\n", with_commas(listed - MOST_PRINTED).text);
 }
 
-static void print_model(const vxl_scene_info *info, const json_t *facts) {
+static void print_extent(const vxl_scene_info *info) {
     const double *low = info->bounds_min;
     const double *high = info->bounds_max;
+    printf("bounds     %.10g,%.10g,%.10g,%.10g,%.10g,%.10g\n", low[0], low[1], low[2], high[0], high[1],
+           high[2]);
+    printf("units      %s\n", as_unit(info->metres_per_unit).text);
+}
+
+static void print_model(const vxl_scene_info *info, const json_t *facts) {
+    if (info->points > 0)
+        printf("points     %s\n", with_commas(info->points).text);
+    if (info->points > 0 && info->triangles == 0) {
+        print_extent(info);
+        return;
+    }
     printf("triangles  %s\n", with_commas(info->triangles).text);
     printf("vertices   %s, from %s before deindexing\n", with_commas(info->vertices).text,
            with_commas(info->source_vertices).text);
     printf("meshes     %s\n", with_commas(info->meshes).text);
     printf("instances  %s\n", with_commas(info->instances).text);
-    printf("bounds     %.10g,%.10g,%.10g,%.10g,%.10g,%.10g\n", low[0], low[1], low[2], high[0], high[1],
-           high[2]);
-    printf("units      %s\n", as_unit(info->metres_per_unit).text);
+    print_extent(info);
     print_list(facts, "objects", print_object);
     print_list(facts, "materials", print_material);
     print_list(facts, "textures", print_texture);

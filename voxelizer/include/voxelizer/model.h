@@ -22,7 +22,10 @@ typedef enum vxl_load_flags {
     VXL_LOAD_IN_PROCESS = 8,
     /* Read the metallic and roughness maps too. Without it, a scene whose model has such maps refuses those
      * channels. Calls that take a model's path, such as vxl_run() and vxl_bake(), read what they need. */
-    VXL_LOAD_PBR_MAPS = 16
+    VXL_LOAD_PBR_MAPS = 16,
+    /* Leave a point cloud in its file, so that it need not fit in memory. Voxelizing the scene then reads the
+     * file again, and fails if that has changed. vxl_run() and batches always do so. */
+    VXL_LOAD_STREAM_POINTS = 32
 } vxl_load_flags;
 
 /* What the id channel tells apart. Ids count from 1 over what `skip` and `only` leave, in the order of the
@@ -59,10 +62,10 @@ typedef struct vxl_load_options {
     uint32_t reserved;
 } vxl_load_options;
 
-/* Reads OBJ, PLY, OFF, STL, glTF, FBX, 3MF, baked scenes and a .zip that holds one model, and through Assimp
- * whatever else that reads. A missing texture is a warning, and so is one outside the folders that a model
- * may use. `options` may be NULL. A file that changes while it is being read is VXL_ERROR_FILE. The scene
- * depends on no file afterwards. */
+/* Reads OBJ, PLY, OFF, STL, glTF, FBX, 3MF, baked scenes, point clouds and a .zip that holds one model, and
+ * through Assimp whatever else that reads. A missing texture is a warning, and so is one outside the folders
+ * that a model may use. `options` may be NULL. A file that changes while it is being read is VXL_ERROR_FILE.
+ * The scene depends on no file afterwards, unless VXL_LOAD_STREAM_POINTS is set. */
 VXL_API vxl_status vxl_scene_load(vxl_context *context, const char *path, const vxl_load_options *options,
                                   vxl_scene **scene);
 

@@ -1,4 +1,5 @@
-/* Scenes: coloured triangles from the caller's memory, or from a file through <voxelizer/model.h>. */
+/* Scenes: coloured triangles or points from the caller's memory, or from a file through <voxelizer/model.h>.
+ */
 #ifndef VOXELIZER_SCENE_H
 #define VOXELIZER_SCENE_H
 
@@ -102,17 +103,30 @@ typedef struct vxl_mesh_desc {
     vxl_mesh_map emission_map; /* its texture must be VXL_TEXTURE_COLOURS and VXL_ALPHA_OPAQUE */
 } vxl_mesh_desc;
 
+/* A point cloud. Each point fills the cell that it lies in, and a voxel has the mean colour of its points.
+ * Points that are not finite are ignored. A scene with both points and triangles cannot be voxelized. */
+typedef struct vxl_points_desc {
+    uint32_t struct_size;
+    uint32_t id; /* optional, as a mesh's */
+    uint64_t count;
+    vxl_array positions; /* x, y, z: FLOAT or DOUBLE. They are kept as doubles. */
+    vxl_array colours;   /* optional r, g, b: FLOAT or DOUBLE (linear), or UINT8 or UINT16 (sRGB) */
+    vxl_array normals;   /* optional x, y, z: FLOAT or DOUBLE */
+} vxl_points_desc;
+
 typedef struct vxl_scene_info {
     uint32_t struct_size;
     uint32_t textures;
     uint64_t meshes;
     uint64_t instances;
-    uint64_t triangles;                  /* over all instances, those that are ignored included */
-    double bounds_min[3], bounds_max[3]; /* of the triangles that are finite and have an area */
-    uint64_t objects;                    /* these three are described in <voxelizer/model.h> */
+    uint64_t triangles; /* over all instances, those that are ignored included */
+    double bounds_min[3],
+        bounds_max[3]; /* of the points, and the triangles that are finite and have an area */
+    uint64_t objects;  /* these three are described in <voxelizer/model.h> */
     uint32_t materials, animations;
     uint64_t source_vertices, vertices; /* before and after deindexing */
     double metres_per_unit;             /* 0 if the file does not say */
+    uint64_t points;                    /* of point clouds, without those that are ignored */
 } vxl_scene_info;
 
 typedef struct vxl_instance_info {
@@ -122,12 +136,13 @@ typedef struct vxl_instance_info {
     double transform[12]; /* from the positions of vxl_scene_get_mesh() to the model's space, row by row */
 } vxl_instance_info;
 
-/* Creates an empty scene. The two calls that add to it copy their data, and leave it unchanged if they fail.
+/* Creates an empty scene. The calls that add to it copy their data, and leave it unchanged if they fail.
  */
 VXL_API vxl_status vxl_scene_create(vxl_context *context, vxl_scene **scene);
 VXL_API vxl_status vxl_scene_add_texture(vxl_context *context, vxl_scene *scene, const vxl_texture_desc *desc,
                                          uint32_t *texture);
 VXL_API vxl_status vxl_scene_add_mesh(vxl_context *context, vxl_scene *scene, const vxl_mesh_desc *desc);
+VXL_API vxl_status vxl_scene_add_points(vxl_context *context, vxl_scene *scene, const vxl_points_desc *desc);
 
 VXL_API vxl_status vxl_scene_get_info(vxl_context *context, const vxl_scene *scene, vxl_scene_info *info);
 VXL_API void vxl_scene_destroy(vxl_scene *scene);

@@ -9,7 +9,9 @@ static vxl_status bake(vxl_context *context, const char *model, const vxl_load_o
                        vxl_destination *destination, vxl_report *report) {
     const double start = vxl_seconds();
     vxl_scene *scene = NULL;
-    VXL_TRY(vxl_load(context, &(vxl_load_request){model, load, .channels = VXL_PBR_MAP_CHANNELS}, &scene));
+    VXL_TRY(vxl_load(
+        context, &(vxl_load_request){model, load, .channels = VXL_PBR_MAP_CHANNELS, .streams_points = true},
+        &scene));
     report->load_seconds = vxl_seconds() - start;
     vxl_scene_info info = {.struct_size = sizeof info};
     vxl_status status = vxl_scene_get_info(context, scene, &info);

@@ -29,10 +29,10 @@ static vxl_status hold_volume(vxl_context *context, vxl_backend *backend, void *
 vxl_status vxl_voxelize(vxl_context *context, const vxl_scene *scene, const vxl_grid *grid,
                         const vxl_shape_options *shape, vxl_voxels **voxels) {
     VXL_REQUIRE_TO_CREATE(context, voxels, scene && grid);
-    memory_job job = {{scene, grid, .may_be_empty = true, .has_ids = scene->instance_ids.count > 0}, voxels};
+    memory_job job = {{scene, grid, .may_be_empty = true, .has_ids = vxl_scene_has_ids(scene)}, voxels};
     VXL_TRY(vxl_shape_options_read(context, shape, &job.spec.shape));
     VXL_TRY(vxl_scene_require_channels(context, scene, job.spec.shape.channels));
-    if (scene->totals.usable_triangles == 0) /* there is nothing to enclose a solid */
+    if (vxl_scene_is_empty(scene)) /* there is nothing to enclose a solid */
         job.spec.shape.solid = VXL_SOLID_NONE;
     vxl_turned_scene turned;
     job.spec.scene = &turned.scene;
@@ -134,7 +134,7 @@ static vxl_status write_scene(vxl_context *context, const vxl_job *job, const vx
 
     file->spec.scene = scene;
     file->spec.grid = grid;
-    const vxl_channel_set ids = scene->instance_ids.count > 0 ? VXL_WITH_ID : 0;
+    const vxl_channel_set ids = vxl_scene_has_ids(scene) ? VXL_WITH_ID : 0;
     file->spec.has_ids = ids & file->destination.channels;
     vxl_warn_of_lost_channels(context, job->output, ids & ~file->destination.channels);
     file->scratch = (vxl_output){job->output, .file.target = (char *)job->output};

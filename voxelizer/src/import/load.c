@@ -28,10 +28,10 @@ vxl_status vxl_load_options_read(vxl_context *context, const vxl_load_options *t
     *ours = (vxl_load_options){0};
     if (theirs)
         VXL_TRY(vxl_struct_read(context, "vxl_load_options", theirs, ours, sizeof *ours));
-    VXL_TRY(
-        vxl_struct_refuse(context, "vxl_load_options",
-                          ours->flags & ~(uint32_t)(VXL_LOAD_OPAQUE | VXL_LOAD_ISOLATED | VXL_LOAD_OWN_AXES |
-                                                    VXL_LOAD_IN_PROCESS | VXL_LOAD_PBR_MAPS)));
+    VXL_TRY(vxl_struct_refuse(context, "vxl_load_options",
+                              ours->flags & ~(uint32_t)(VXL_LOAD_OPAQUE | VXL_LOAD_ISOLATED |
+                                                        VXL_LOAD_OWN_AXES | VXL_LOAD_IN_PROCESS |
+                                                        VXL_LOAD_PBR_MAPS | VXL_LOAD_STREAM_POINTS)));
     VXL_TRY(vxl_struct_refuse(context, "vxl_load_options", ours->reserved));
     if (ours->ids > VXL_IDS_FILE)
         return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "vxl_load_options.ids must be a vxl_ids value");
@@ -97,9 +97,10 @@ static vxl_status apply_options(const vxl_import *import, const vxl_loading *loa
     if (options->flags & VXL_LOAD_OPAQUE)
         VXL_TRY(vxl_scene_make_opaque(context, import->scene));
     vxl_warn_not_finite(context, import->path, import->scene->totals.not_finite_triangles);
-    if (import->scene->totals.usable_triangles == 0)
+    if (vxl_scene_is_empty(import->scene))
         return VXL_FAIL(context, VXL_ERROR_EMPTY,
-                        "it has no triangle with an area; points and lines are not voxelized");
+                        "it has no triangle with an area; its points and lines are not voxelized, but a "
+                        "point cloud is read from PLY, XYZ, PCD or LAS");
     return VXL_OK;
 }
 
@@ -221,6 +222,8 @@ static vxl_status start_loading(vxl_loading made, vxl_loading **loading) {
     vxl_context *context = made.context;
     const vxl_load_request *request = &made.request;
     made.file = request->memory ? *request->memory : (vxl_input){0};
+    if (request->for_voxels_only || request->streams_points)
+        made.options.flags |= VXL_LOAD_STREAM_POINTS;
     VXL_TRY(vxl_progress(context, VXL_STAGE_LOAD, 0));
     if (!request->memory)
         VXL_TRY(vxl_input_open(context, request->path, &made.file));

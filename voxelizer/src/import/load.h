@@ -26,8 +26,9 @@ typedef struct vxl_load_request {
     /* Bit c for each channel c that a job will ask for. The metallic and roughness maps are read only for
      * their channels, and with `for_voxels_only` so are normals. */
     uint32_t channels;
-    vxl_turn turn;      /* of the job's grid */
-    bool selects_later; /* the caller applies `skip`, `only` and `ids` itself, with vxl_select() */
+    bool streams_points; /* as with VXL_LOAD_STREAM_POINTS, which `for_voxels_only` implies too */
+    vxl_turn turn;       /* of the job's grid */
+    bool selects_later;  /* the caller applies `skip`, `only` and `ids` itself, with vxl_select() */
 } vxl_load_request;
 
 /* Copies and checks the caller's options. `theirs` may be NULL, for the defaults. */

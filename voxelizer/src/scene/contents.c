@@ -18,10 +18,11 @@ vxl_status vxl_scene_get_info(vxl_context *context, const vxl_scene *scene, vxl_
                             .materials = (uint32_t)scene->materials.count,
                             .animations = (uint32_t)scene->animations.count,
                             .source_vertices = scene->origin.vertices,
-                            .metres_per_unit = scene->origin.metres_per_unit};
+                            .metres_per_unit = scene->origin.metres_per_unit,
+                            .points = vxl_count_points(&scene->clouds)};
     for (size_t i = 0; i < scene->meshes.count; i++)
         facts.vertices += scene->meshes.at[i].is_posed ? 0 : scene->meshes.at[i].vertex_count;
-    if (scene->totals.usable_triangles > 0) {
+    if (!vxl_scene_is_empty(scene)) {
         memcpy(facts.bounds_min, scene->totals.bounds.low, sizeof facts.bounds_min);
         memcpy(facts.bounds_max, scene->totals.bounds.high, sizeof facts.bounds_max);
     }

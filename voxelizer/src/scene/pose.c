@@ -174,6 +174,7 @@ static vxl_status place_instances(poser *pose) {
     vxl_scene *scene = pose->scene;
     VXL_TRY(VXL_ALLOCATE(pose->context, pose->memos, scene->meshes.count + 1));
     scene->totals = (vxl_totals){.bounds = VXL_NO_BOUNDS, .float_step = scene->origin.step};
+    vxl_clouds_include(&scene->clouds, &scene->totals);
     for (size_t i = 0; i < scene->nodes.count; i++)
         scene->nodes.at[i].bounds = VXL_NO_BOUNDS;
     for (size_t next = 0; next < scene->instances.count;) {
@@ -214,6 +215,7 @@ vxl_status vxl_scene_measure(vxl_context *context, vxl_scene *scene) {
 }
 
 vxl_status vxl_scene_transform(vxl_context *context, vxl_scene *scene, const vxl_affine *transform) {
+    VXL_TRY(vxl_clouds_transform(context, &scene->clouds, transform));
     for (vxl_node *node = scene->nodes.at; node != VXL_END(scene->nodes); node++) {
         if (node->parent == VXL_ABSENT)
             node->to_parent = vxl_compose(transform, &node->to_parent);

@@ -30,6 +30,7 @@ void vxl_scene_destroy(vxl_scene *scene) {
         vxl_id_names_free(scene->own_id_names);
     free(scene->own_id_names);
     free(scene->patches.at);
+    vxl_clouds_free(&scene->clouds);
     vxl_texts_free(&scene->files);
     free(scene);
 }

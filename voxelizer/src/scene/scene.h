@@ -5,6 +5,7 @@
 #include "base/id_names.h"
 #include "base/input.h"
 #include "base/text.h"
+#include "scene/clouds.h"
 #include "scene/patches.h"
 
 #include <voxelizer/model.h>
@@ -40,6 +41,7 @@ struct vxl_scene {
     const vxl_id_names *id_names;    /* may be NULL; not owned */
     vxl_id_names *own_id_names;      /* what that points to, if the scene was loaded with ids */
     bool has_automatic_ids;          /* they come from a vxl_ids, so their order is nobody's choice */
+    vxl_clouds clouds;               /* the totals' bounds include them */
     vxl_totals totals;
     vxl_origin origin;
     vxl_conversion conversion;
@@ -127,6 +129,15 @@ static inline vxl_alpha_mode vxl_alpha_of(const vxl_scene *scene, const vxl_samp
 
 static inline uint32_t vxl_id_of_instance(const vxl_scene *scene, uint32_t instance) {
     return instance < scene->instance_ids.count ? scene->instance_ids.at[instance] : 0;
+}
+
+static inline bool vxl_scene_has_ids(const vxl_scene *scene) {
+    return scene->instance_ids.count > 0 || vxl_clouds_have_ids(&scene->clouds);
+}
+
+/* Whether it has neither a point nor a triangle with an area. */
+static inline bool vxl_scene_is_empty(const vxl_scene *scene) {
+    return scene->totals.usable_triangles == 0 && scene->clouds.count == 0;
 }
 
 #define VXL_TEXEL_ALPHA 0xFF000000U

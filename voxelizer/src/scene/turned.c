@@ -30,6 +30,8 @@ vxl_status vxl_turned_scene_begin(vxl_context *context, const vxl_scene *scene, 
         return VXL_OK;
     VXL_TRY(VXL_APPEND(context, turned->instances, scene->instances.at, scene->instances.count));
     VXL_TRY(VXL_APPEND(context, turned->nodes, scene->nodes.at, scene->nodes.count));
+    VXL_TRY(VXL_APPEND(context, turned->clouds, scene->clouds.at, scene->clouds.count));
+    turned->scene.clouds.at = turned->clouds.at;
     turned->scene.instances.at = turned->instances.at;
     turned->scene.nodes.at = turned->nodes.at;
     turned->scene.joints.count = 0; /* the copy is never posed, and the original's must not change */
@@ -37,5 +39,5 @@ vxl_status vxl_turned_scene_begin(vxl_context *context, const vxl_scene *scene, 
 }
 
 void vxl_turned_scene_end(vxl_turned_scene *turned) {
-    VXL_FREE_ALL(turned->instances.at, turned->nodes.at);
+    VXL_FREE_ALL(turned->instances.at, turned->nodes.at, turned->clouds.at);
 }

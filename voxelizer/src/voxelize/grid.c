@@ -122,8 +122,15 @@ static vxl_status fit(vxl_context *context, vxl_grid_options options, const vxl_
     VXL_TRY(convert_to_units(context, extent->metres_per_unit, &options, given_bounds));
     double bounds[2][3];
     memcpy(bounds, options.bounds ? (const void *)options.bounds : extent->bounds, sizeof bounds);
+    const bool fits_points = scene && scene->clouds.count > 0 && !options.bounds;
+    if (fits_points && !options.height)
+        vxl_widen_to_cells(bounds, options.voxel_size);
     double sides[3];
     vxl_subtract(bounds[1], bounds[0], sides);
+    if (fits_points && options.height && vxl_max_abs(sides) == 0)
+        return VXL_FAIL(
+            context, VXL_ERROR_EMPTY,
+            "all of its points lie in one place, so it has no height; use " VXL_NAME("voxelSize"));
     *grid = (vxl_grid){sizeof *grid, .up = options.up, .mirror = options.mirror};
     memcpy(grid->rotate, options.rotate, sizeof grid->rotate);
     grid->voxel_size = options.height ? fitted_voxel_size(context, &options, sides) : options.voxel_size;

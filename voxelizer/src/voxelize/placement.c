@@ -30,7 +30,7 @@ vxl_status vxl_shape_options_read(vxl_context *context, const vxl_shape_options 
 }
 
 vxl_status vxl_require_triangles(vxl_context *context, const vxl_scene *scene) {
-    if (scene->totals.usable_triangles == 0)
+    if (vxl_scene_is_empty(scene))
         return VXL_FAIL(context, VXL_ERROR_EMPTY, "the scene has no triangle with an area");
     return VXL_OK;
 }

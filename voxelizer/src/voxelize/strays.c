@@ -257,7 +257,8 @@ static vxl_decimals bounds_text(const vxl_bounds *box, uint32_t up) {
 vxl_status vxl_warn_of_strays(vxl_context *context, const vxl_scene *scene, uint32_t up, double voxel_size) {
     const double side = longest_side(&scene->totals.bounds);
     search state = {scene, .most_side = side / (1 + FAR)};
-    if (!context->log || scene->totals.projected_area > MOST_AREA * side * side || !may_have_strays(&state))
+    if (!context->log || scene->clouds.count > 0 || scene->totals.projected_area > MOST_AREA * side * side ||
+        !may_have_strays(&state))
         return VXL_OK;
     const vxl_status status = find_strays(context, &state);
     free(state.is_far.at);

@@ -109,6 +109,8 @@ vxl_status vxl_check_baked_name(vxl_context *context, const char *path) {
 
 vxl_status vxl_baked_save(vxl_context *context, const vxl_scene *scene, const char *path, bool is_durable,
                           uint64_t *bytes) {
+    VXL_TRY(vxl_refuse_clouds(context, &scene->clouds, "baking",
+                              "voxelize it as it is, or keep it as a binary .ply, which is read as fast"));
     VXL_TRY(vxl_progress(context, VXL_STAGE_WRITE, 0));
     vxl_output output;
     vxl_status status = vxl_output_open(context, path, &output);

@@ -127,6 +127,8 @@ vxl_status vxl_select(vxl_context *context, const vxl_scene *scene, const vxl_se
                       vxl_selection *selection) {
     const vxl_id_names *names = &rules->keep_list.names;
     *selection = (vxl_selection){scene, names->all.count > 0 ? names : NULL, .bounds = VXL_NO_BOUNDS};
+    VXL_TRY(vxl_refuse_clouds(context, &scene->clouds, "choosing parts",
+                              "leave that out, or cut the cloud with " VXL_NAME("bounds")));
     VXL_TRY(choose_by_name(context, rules, selection));
     VXL_TRY(measure(context, selection));
     if (selection->kept.count == 0)

@@ -140,6 +140,7 @@ static vxl_status voxelize(vxl_gl *gl, vxl_region_walk *walk, vxl_gl_voxels *vox
 vxl_status vxl_gl_voxelize(vxl_context *context, vxl_gl *gl, const vxl_scene *scene, const vxl_grid *grid,
                            const vxl_shape_options *shape, vxl_gl_voxels **voxels) {
     VXL_REQUIRE_TO_CREATE(context, voxels, gl && scene && grid);
+    VXL_TRY(vxl_refuse_clouds(context, &scene->clouds, "vxl_gl_voxelize()", "use vxl_voxelize()"));
     vxl_turned_scene turned;
     vxl_voxel_spec spec = {&turned.scene, grid, .may_be_empty = true};
     VXL_TRY(vxl_gl_read_shape(context, shape, &spec.shape));

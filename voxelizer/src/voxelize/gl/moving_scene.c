@@ -48,6 +48,7 @@ static vxl_status upload_scene(vxl_device *device, const vxl_scene *scene, vxl_g
 vxl_status vxl_gl_scene_create(vxl_context *context, vxl_gl *gl, const vxl_scene *scene,
                                vxl_gl_scene **resident) {
     VXL_REQUIRE_TO_CREATE(context, resident, gl && scene);
+    VXL_TRY(vxl_refuse_clouds(context, &scene->clouds, "a resident scene", "use vxl_voxelize()"));
     VXL_TRY(VXL_ALLOCATE(context, *resident, 1));
     (*resident)->owner = gl;
     vxl_device *device = vxl_gl_enter(context, gl);
