@@ -142,8 +142,7 @@ static double take_origin(vxl_scene *assembly, const vxl_scene *model) {
     return factor;
 }
 
-vxl_status vxl_assembly_add(vxl_context *context, vxl_scene *assembly, const vxl_scene *model,
-                            const char *name) {
+vxl_status vxl_assembly_add(vxl_context *context, vxl_scene *assembly, vxl_scene *model, const char *name) {
     assert(model->patches.count == 0 && model->instance_ids.count == 0);
     VXL_TRY(check_limits(context, assembly, model));
     assembly->is_assembly = true;
@@ -160,6 +159,9 @@ vxl_status vxl_assembly_add(vxl_context *context, vxl_scene *assembly, const vxl
     shift_animations(assembly, &starts, &root.to_parent);
     for (size_t i = 0; i < model->files.count; i++)
         VXL_TRY(vxl_keep_text(context, &assembly->files, model->files.at[i], &(const char *){NULL}));
+    VXL_TRY(vxl_clouds_transform(context, &model->clouds, &root.to_parent));
+    for (size_t i = 0; i < model->clouds.count; i++)
+        VXL_TRY(vxl_clouds_add(context, &assembly->clouds, &model->clouds.at[i]));
     return place_below(context, assembly, &starts, &root.to_parent);
 }
 

@@ -115,14 +115,17 @@ static double fit_axis(const vxl_grid_options *options, double low, double high,
     return side + 2 * options->pad;
 }
 
-/* `scene` is NULL, or is what `extent` bounds, to be searched for strays. */
-static vxl_status fit(vxl_context *context, vxl_grid_options options, const vxl_extent *extent,
-                      const vxl_scene *scene, vxl_grid *grid) {
+/* The scene must be turned already. */
+static vxl_status fit(vxl_context *context, const vxl_scene *scene, vxl_grid_options options,
+                      vxl_grid *grid) {
+    VXL_TRY(vxl_require_triangles(context, scene));
     double given_bounds[6];
-    VXL_TRY(convert_to_units(context, extent->metres_per_unit, &options, given_bounds));
+    VXL_TRY(convert_to_units(context, scene->origin.metres_per_unit, &options, given_bounds));
     double bounds[2][3];
-    memcpy(bounds, options.bounds ? (const void *)options.bounds : extent->bounds, sizeof bounds);
-    const bool fits_points = scene && scene->clouds.count > 0 && !options.bounds;
+    vxl_upright_bounds(&scene->totals.bounds, options.up, bounds);
+    if (options.bounds)
+        memcpy(bounds, options.bounds, sizeof bounds);
+    const bool fits_points = scene->clouds.count > 0 && !options.bounds;
     if (fits_points && !options.height)
         vxl_widen_to_cells(bounds, options.voxel_size);
     double sides[3];
@@ -134,7 +137,7 @@ static vxl_status fit(vxl_context *context, vxl_grid_options options, const vxl_
     *grid = (vxl_grid){sizeof *grid, .up = options.up, .mirror = options.mirror};
     memcpy(grid->rotate, options.rotate, sizeof grid->rotate);
     grid->voxel_size = options.height ? fitted_voxel_size(context, &options, sides) : options.voxel_size;
-    if (scene && !options.bounds)
+    if (!options.bounds)
         VXL_TRY(vxl_warn_of_strays(context, scene, options.up, grid->voxel_size));
     for (int axis = 0; axis < 3; axis++)
         sides[axis] = fit_axis(&options, bounds[0][axis], bounds[1][axis], axis, grid);
@@ -152,21 +155,6 @@ static vxl_status fit(vxl_context *context, vxl_grid_options options, const vxl_
     return VXL_OK;
 }
 
-vxl_status vxl_grid_fit_extent(vxl_context *context, const vxl_extent *extent,
-                               const vxl_grid_options *options, vxl_grid *grid) {
-    vxl_grid_options wanted;
-    VXL_TRY(vxl_grid_options_read(context, options, &wanted));
-    return fit(context, wanted, extent, NULL, grid);
-}
-
-static vxl_status fit_to_scene(vxl_context *context, const vxl_scene *scene, const vxl_grid_options *options,
-                               vxl_grid *grid) {
-    VXL_TRY(vxl_require_triangles(context, scene));
-    vxl_extent extent = {.metres_per_unit = scene->origin.metres_per_unit};
-    vxl_upright_bounds(&scene->totals.bounds, options->up, extent.bounds);
-    return fit(context, *options, &extent, scene, grid);
-}
-
 vxl_status vxl_grid_fit(vxl_context *context, const vxl_scene *scene, const vxl_grid_options *options,
                         vxl_grid *grid) {
     VXL_REQUIRE(context, scene && options && grid);
@@ -176,7 +164,7 @@ vxl_status vxl_grid_fit(vxl_context *context, const vxl_scene *scene, const vxl_
     vxl_grid fitted;
     vxl_status status = vxl_turned_scene_begin(context, scene, VXL_TURN_OF(&wanted), &turned);
     if (status == VXL_OK)
-        status = fit_to_scene(context, &turned.scene, &wanted, &fitted);
+        status = fit(context, &turned.scene, wanted, &fitted);
     vxl_turned_scene_end(&turned);
     VXL_TRY(status);
     VXL_TRY(vxl_struct_check(context, "vxl_grid", grid));

@@ -10,13 +10,3 @@ double vxl_metres_in_units(double metres, double metres_per_unit);
 
 /* A job's options, with the padding that its distance band gives it by default. Both must be checked. */
 vxl_grid_options vxl_padded_for_band(vxl_grid_options options, const vxl_shape_options *shape);
-
-/* What a grid is fitted to. */
-typedef struct vxl_extent {
-    double bounds[2][3];    /* the low and the high corner, after vxl_whole_turn() */
-    double metres_per_unit; /* 0 if unknown */
-} vxl_extent;
-
-/* vxl_grid_fit() for what is not a scene. */
-vxl_status vxl_grid_fit_extent(vxl_context *context, const vxl_extent *extent,
-                               const vxl_grid_options *options, vxl_grid *grid);

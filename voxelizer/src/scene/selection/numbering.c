@@ -1,5 +1,6 @@
 /* Ids by object, material or file. Each instance belongs to a group, and the groups that have triangles are
  * numbered in the scene's order, which no grid and no device changes. */
+#include "scene/assembly.h"
 #include "scene/selection/selection.h"
 
 #include <stdio.h>
@@ -123,5 +124,26 @@ vxl_status vxl_number_parts(vxl_context *context, uint32_t ids, vxl_selection *s
     const vxl_status status = number_groups(
         &(numbering){context, scene, ids, count, tables, tables + count, tables + 2 * count}, selection);
     free(tables);
+    return status;
+}
+
+vxl_status vxl_number_clouds(vxl_context *context, uint32_t ids, vxl_scene *scene) {
+    if (ids == VXL_IDS_MATERIAL)
+        return vxl_refuse_clouds(context, &scene->clouds, "an id for each material",
+                                 "ask for one for each file");
+    VXL_TRY(VXL_ALLOCATE(context, scene->own_id_names, 1));
+    scene->id_names = scene->own_id_names;
+    const char **paths = (const char **)calloc(scene->clouds.count, sizeof *paths);
+    if (!paths)
+        return VXL_OUT_OF_MEMORY(context);
+    for (size_t i = 0; i < scene->clouds.count; i++)
+        paths[i] = scene->clouds.at[i].name ? scene->clouds.at[i].name : "";
+    vxl_status status = VXL_OK;
+    for (uint32_t i = 0; i < scene->clouds.count && status == VXL_OK; i++) {
+        scene->clouds.at[i].id = i + 1;
+        status = vxl_add_id_name(context, scene->own_id_names, i + 1,
+                                 vxl_name_among(paths, scene->clouds.count, i));
+    }
+    free((void *)paths);
     return status;
 }

@@ -21,6 +21,8 @@ static uint32_t listed_id(const vxl_selection_rules *rules, const char *name) {
 static vxl_status choose_by_name(vxl_context *context, const vxl_selection_rules *rules,
                                  vxl_selection *selection) {
     const vxl_scene *scene = selection->scene;
+    VXL_TRY(vxl_refuse_clouds(context, &scene->clouds, "choosing parts",
+                              "leave that out, or cut the cloud with " VXL_NAME("bounds")));
     const vxl_part root = {VXL_NO_BOUNDS, .is_wanted = rules->only_patterns.count == 0, .is_kept = true};
     VXL_TRY(VXL_RESERVE(context, selection->parts, scene->nodes.count + 1));
     vxl_part *parts = selection->parts.at;
@@ -127,8 +129,6 @@ vxl_status vxl_select(vxl_context *context, const vxl_scene *scene, const vxl_se
                       vxl_selection *selection) {
     const vxl_id_names *names = &rules->keep_list.names;
     *selection = (vxl_selection){scene, names->all.count > 0 ? names : NULL, .bounds = VXL_NO_BOUNDS};
-    VXL_TRY(vxl_refuse_clouds(context, &scene->clouds, "choosing parts",
-                              "leave that out, or cut the cloud with " VXL_NAME("bounds")));
     VXL_TRY(choose_by_name(context, rules, selection));
     VXL_TRY(measure(context, selection));
     if (selection->kept.count == 0)
@@ -179,8 +179,11 @@ static vxl_status select_in_scene(vxl_context *context, const vxl_selection_rule
 }
 
 vxl_status vxl_scene_select(vxl_context *context, const vxl_load_options *options, vxl_scene *scene) {
-    if (!options->skip && !options->only && !options->ids)
+    const bool has_globs = (options->skip && *options->skip) || (options->only && *options->only);
+    if (!has_globs && !options->ids)
         return VXL_OK;
+    if (!has_globs && scene->clouds.count > 0)
+        return vxl_number_clouds(context, options->ids, scene);
     vxl_selection_rules rules = {0};
     vxl_selection selection = {scene};
     vxl_status status = vxl_rules_take_options(context, options, &rules);

@@ -76,6 +76,9 @@ vxl_status vxl_scene_select(vxl_context *context, const vxl_load_options *option
 /* numbering.c. Fills `instance_ids` and `own_names` for the kept parts. `ids` is a vxl_ids. */
 vxl_status vxl_number_parts(vxl_context *context, uint32_t ids, vxl_selection *selection);
 
+/* Gives each of the scene's point clouds an id, as an object and a file of its own. */
+vxl_status vxl_number_clouds(vxl_context *context, uint32_t ids, vxl_scene *scene);
+
 /* Marks those of the kept parts that lie far from the rest. */
 vxl_status vxl_find_outliers(vxl_context *context, vxl_part *parts, size_t count);
 
