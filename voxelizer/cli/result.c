@@ -36,10 +36,11 @@ static json_t *as_json(const invocation *call, const vxl_report *report) {
     const double volume = volume_of(report);
     json_t *filled = isfinite(volume) ? json_real(volume) : json_null();
     const bool is_models = call->arguments.settings.shape.solid == VXL_SOLID_CENTRES;
-    facts = vxl_json_joined(facts, json_pack("{sO sO sO sI so}", "model_volume",
-                                             is_models ? filled : json_null(), "filled_volume", filled,
-                                             "volume", filled, "triangles", (json_int_t)report->triangles,
-                                             "device", vxl_json_text(report->device)));
+    facts = vxl_json_joined(facts,
+                            json_pack("{sO sO sO sI sI so}", "model_volume", is_models ? filled : json_null(),
+                                      "filled_volume", filled, "volume", filled, "triangles",
+                                      (json_int_t)report->triangles, "points", (json_int_t)report->points,
+                                      "device", vxl_json_text(report->device)));
     json_decref(filled);
     return facts;
 }
@@ -57,8 +58,10 @@ static void print_summary(const invocation *call, const char *output, const vxl_
     print_text(stdout, output);
     printf(": %ux%ux%u, %s voxel%s", report->size[0], report->size[1], report->size[2],
            with_commas(report->voxels).text, report->voxels == 1 ? "" : "s");
+    const uint64_t sources = report->points > 0 ? report->points : report->triangles;
     if (is_job)
-        printf(" from %s triangle%s", with_commas(report->triangles).text, report->triangles == 1 ? "" : "s");
+        printf(" from %s %s%s", with_commas(sources).text, report->points > 0 ? "point" : "triangle",
+               sources == 1 ? "" : "s");
     if (report->metres_per_unit > 0)
         printf(", voxel size %s", as_measure(report->voxel_size, 1, report->metres_per_unit).text);
     print_volume(call, report);

@@ -47,6 +47,7 @@ typedef struct vxl_report {
     double total_seconds;
     double metres_per_unit; /* of the origin and the voxel size; 0 if the unit is not known */
     uint64_t vertices;      /* of a baked scene */
+    uint64_t points;        /* of a point cloud, without those that are ignored */
 } vxl_report;
 
 /* Voxelizes a model or a scene to a file, region by region, so the result need not fit in memory. A result
