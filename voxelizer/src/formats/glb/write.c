@@ -1,9 +1,8 @@
 /* Binary glTF 2.0: one mesh, with a primitive for the opaque voxels and one for the translucent. Positions
  * are in cells, which floats hold exactly, and the node places them, in metres if the unit is known. */
-#include "base/json.h"
-#include "base/table.h"
 #include "formats/formats.h"
 #include "formats/glb/faces.h"
+#include "formats/glb/features.h"
 
 #include <srgb.h>
 #include <stdlib.h>
@@ -11,16 +10,16 @@
 typedef struct vertex {
     float position[3], normal[3];
     uint16_t colour[4]; /* linear */
-    float id;           /* left out if there are none */
+    float id, row;      /* left out if there are no ids; the row is in the property table */
 } vertex;
 
 enum { CORNERS = 4, INDICES = 6, JSON_TAG_OFFSET = 16 };
-enum { MOST_QUADS = 28000000, MOST_QUADS_WITH_IDS = 25000000, HEADERS_BYTES = 28, QUADS_AT_ONCE = 1024 };
+enum { MOST_QUADS = 28000000, MOST_QUADS_WITH_IDS = 23000000, HEADERS_BYTES = 28, QUADS_AT_ONCE = 1024 };
+#define MOST_DATA_BYTES (UINT32_MAX - 65536) /* which leaves room for the JSON */
 enum { GL_USHORT = 5123, GL_UINT = 5125, GL_FLOAT = 5126, VERTEX_TARGET = 34962, INDEX_TARGET = 34963 };
 
 typedef struct primitive {
-    uint32_t quads, id_count;
-    vxl_table ids;
+    uint32_t quads;
     int32_t low[3], high[3];
 } primitive;
 
@@ -31,6 +30,8 @@ typedef struct glb_writer {
     uint32_t vertex_bytes, quad_bytes;
     primitive primitives[2]; /* the translucent one second */
     primitive *open;
+    vxl_features features;
+    uint32_t last_id, last_row; /* of the face before, since most have the same */
     uint16_t linear[256];
 } glb_writer;
 
@@ -64,8 +65,9 @@ static vxl_status keep_quad(void *user, const vxl_quad *quad) {
         own->high[axis] = vxl_max_int(own->high[axis], high[axis]);
     }
     own->quads++;
-    if (quad->id != 0 && vxl_table_get(&own->ids, &quad->id, sizeof quad->id) == VXL_ABSENT)
-        VXL_TRY(vxl_table_set(glb->store->context, &own->ids, &quad->id, sizeof quad->id, own->id_count++));
+    if (quad->id != glb->last_id)
+        VXL_TRY(vxl_add_feature(glb->store->context, &glb->features, quad->id, own != glb->primitives));
+    glb->last_id = quad->id;
     return vxl_spool_append(&glb->quads, quad, sizeof *quad);
 }
 
@@ -76,7 +78,7 @@ static bool append(json_t *object, const char *name, json_t *more) {
     return appended;
 }
 
-/* Returns the accessor of a vertex's normal, colour or id, which is at that offset. */
+/* Returns the accessor of a vertex's normal, colour, id or row, which is at that offset. */
 static json_t *accessor_of(const primitive *own, json_int_t number, size_t offset, const char *type) {
     const bool is_colour = offset == offsetof(vertex, colour);
     return json_pack("{sI si si so* sI ss}", "bufferView", 2 * number, "byteOffset", (int)offset,
@@ -114,20 +116,25 @@ static bool describe_primitive(json_t *document, const glb_writer *glb, bool tra
                             number));
 }
 
-/* Describes the ids as 3D Tiles 1.1 does. Their accessors follow all others. */
-static bool describe_ids(json_t *document, const primitive *own, size_t number) {
+static bool describe_feature_id(json_t *document, json_t *described, const char *name, json_t *accessor) {
+    json_t *accessors = json_object_get(document, "accessors");
+    const json_int_t number = (json_int_t)json_array_size(accessors);
+    return json_array_append_new(accessors, accessor) == 0 &&
+           json_object_set_new(json_object_get(described, "attributes"), name, json_integer(number)) == 0;
+}
+
+/* The accessors of the ids and the rows follow all others. `number` is the primitive's in the file. */
+static bool describe_ids(json_t *document, const glb_writer *glb, bool translucent, size_t number) {
+    const primitive *own = &glb->primitives[translucent];
     json_t *mesh = json_array_get(json_object_get(document, "meshes"), 0);
     json_t *described = json_array_get(json_object_get(mesh, "primitives"), number);
-    const json_int_t accessor = (json_int_t)json_array_size(json_object_get(document, "accessors"));
-    json_t *ids = accessor_of(own, (json_int_t)number, offsetof(vertex, id), "SCALAR");
-    return json_array_append_new(json_object_get(document, "accessors"), ids) == 0 &&
-           json_object_set_new(json_object_get(described, "attributes"), "_FEATURE_ID_0",
-                               json_integer(accessor)) == 0 &&
+    return describe_feature_id(document, described, "_FEATURE_ID_0",
+                               accessor_of(own, (json_int_t)number, offsetof(vertex, id), "SCALAR")) &&
+           (glb->features.ids.count == 0 ||
+            describe_feature_id(document, described, "_FEATURE_ID_1",
+                                accessor_of(own, (json_int_t)number, offsetof(vertex, row), "SCALAR"))) &&
            json_object_set_new(described, "extensions",
-                               json_pack("{s{s[{si si si}]}}", "EXT_mesh_features", "featureIds",
-                                         "featureCount", vxl_max_int((int)own->id_count, 1), "attribute", 0,
-                                         "nullFeatureId", 0)) == 0 &&
-           json_object_set_new(document, "extensionsUsed", json_pack("[s]", "EXT_mesh_features")) == 0;
+                               vxl_describe_feature_ids(&glb->features, translucent)) == 0;
 }
 
 /* Returns the JSON text, from malloc(), or NULL if memory ran out. */
@@ -149,19 +156,24 @@ static char *describe(const glb_writer *glb, json_int_t data_bytes) {
     json_int_t offset = 0;
     for (int i = 0; i < 2 && is_whole; offset += (json_int_t)glb->primitives[i++].quads * glb->quad_bytes)
         is_whole = glb->primitives[i].quads == 0 || describe_primitive(document, glb, i, offset);
-    for (size_t i = 0, number = 0; i < 2 && is_whole && vxl_has_channel(glb->store->channels, VXL_CHANNEL_ID);
-         i++)
-        is_whole = glb->primitives[i].quads == 0 || describe_ids(document, &glb->primitives[i], number++);
+    if (vxl_has_channel(glb->store->channels, VXL_CHANNEL_ID)) {
+        for (size_t i = 0, number = 0; i < 2 && is_whole; i++)
+            is_whole = glb->primitives[i].quads == 0 || describe_ids(document, glb, i, number++);
+        is_whole = is_whole && vxl_describe_features(document, &glb->features, offset);
+    }
     char *text = is_whole ? vxl_json_print(document, JSON_COMPACT) : NULL;
     json_decref(document);
     return text;
 }
 
-static void put_vertices(const glb_writer *glb, const vxl_quad *quad) {
+static void put_vertices(glb_writer *glb, const vxl_quad *quad) {
+    if (quad->id != glb->last_id)
+        glb->last_row = vxl_row_of_id(&glb->features, glb->last_id = quad->id);
     const uint32_t rgba = vxl_rgba_of_leaf(quad->colour);
     vertex own = {.colour = {glb->linear[rgba & 0xFF], glb->linear[rgba >> 8 & 0xFF],
                              glb->linear[rgba >> 16 & 0xFF], (uint16_t)((rgba >> 24) * 0x101)},
-                  .id = (float)quad->id};
+                  .id = (float)quad->id,
+                  .row = (float)glb->last_row};
     own.normal[quad->axis] = quad->faces_up ? 1 : -1;
     uint8_t *out = vxl_stream_claim(glb->stream, CORNERS * sizeof own);
     int32_t low[3];
@@ -180,7 +192,7 @@ static void put_vertices(const glb_writer *glb, const vxl_quad *quad) {
     vxl_stream_end_claim(glb->stream, out);
 }
 
-static vxl_status put_primitive(const glb_writer *glb, size_t first, size_t count, vxl_pass pass) {
+static vxl_status put_primitive(glb_writer *glb, size_t first, size_t count, vxl_pass pass) {
     for (size_t done = 0; done < count; done += QUADS_AT_ONCE) {
         vxl_quad quads[QUADS_AT_ONCE];
         const size_t part = vxl_min_size(count - done, QUADS_AT_ONCE);
@@ -198,31 +210,50 @@ static vxl_status put_primitive(const glb_writer *glb, size_t first, size_t coun
     return glb->stream->status;
 }
 
-static vxl_status write_all(glb_writer *glb) {
+/* Puts all that comes before the buffer, which a property table needs to start at a multiple of 8 bytes. */
+static vxl_status put_headers(const glb_writer *glb, uint64_t data_bytes) {
     vxl_context *context = glb->store->context;
-    vxl_pass pass = {0, glb->store->has_alpha ? 3 : 2};
-    for (; pass.number + 1 < pass.count; pass.number++) {
-        glb->open = &glb->primitives[pass.number];
-        VXL_TRY(vxl_find_faces(glb->store, pass.number == 1, pass, keep_quad, glb));
-    }
-    const uint32_t data_bytes = (glb->primitives[0].quads + glb->primitives[1].quads) * glb->quad_bytes;
-    char *text = describe(glb, data_bytes);
+    if (data_bytes > MOST_DATA_BYTES)
+        return VXL_FAIL(
+            context, VXL_ERROR_LIMIT,
+            "the mesh and the names of its ids would exceed the 4 GiB limit of a .glb; use fewer cells");
+    char *text = describe(glb, (json_int_t)data_bytes);
     if (!text)
         return VXL_OUT_OF_MEMORY(context);
-    const uint32_t text_bytes = (uint32_t)(strlen(text) + 3) / 4 * 4;
+    uint32_t text_bytes = (uint32_t)(strlen(text) + 3) / 4 * 4;
+    text_bytes += glb->features.ids.count > 0 ? (HEADERS_BYTES + text_bytes) % 8 : 0;
     const uint32_t file_bytes =
-        text_bytes + (data_bytes > 0 ? HEADERS_BYTES + data_bytes : JSON_TAG_OFFSET + 4);
+        text_bytes + (data_bytes > 0 ? HEADERS_BYTES + (uint32_t)data_bytes : JSON_TAG_OFFSET + 4);
     vxl_put(glb->stream, "glTF", 4);
     vxl_put(glb->stream, (const uint32_t[]){2, file_bytes, text_bytes}, 3 * sizeof(uint32_t));
     vxl_put_text(glb->stream, "JSON%-*s", (int)text_bytes, text);
     free(text);
     if (data_bytes == 0)
         return VXL_OK;
-    vxl_put_number(glb->stream, data_bytes, sizeof data_bytes);
+    vxl_put_number(glb->stream, data_bytes, sizeof(uint32_t));
     vxl_put(glb->stream, "BIN", 4);
-    VXL_TRY(vxl_output_reserve(context, glb->stream->output, file_bytes));
+    return vxl_output_reserve(context, glb->stream->output, file_bytes);
+}
+
+static vxl_status write_all(glb_writer *glb) {
+    vxl_context *context = glb->store->context;
+    vxl_pass pass = {0, glb->store->has_alpha ? 3 : 2};
+    for (; pass.number + 1 < pass.count; pass.number++) {
+        glb->open = &glb->primitives[pass.number];
+        glb->last_id = 0;
+        VXL_TRY(vxl_find_faces(glb->store, pass.number == 1, pass, keep_quad, glb));
+    }
+    VXL_TRY(vxl_pack_features(context, &glb->features, glb->store->id_names));
+    const uint64_t data_bytes =
+        (uint64_t)(glb->primitives[0].quads + glb->primitives[1].quads) * glb->quad_bytes +
+        glb->features.data.count;
+    VXL_TRY(put_headers(glb, data_bytes));
+    glb->last_row = vxl_row_of_id(&glb->features, glb->last_id = 0);
     VXL_TRY(put_primitive(glb, 0, glb->primitives[0].quads, pass));
-    return put_primitive(glb, glb->primitives[0].quads, glb->primitives[1].quads, pass);
+    VXL_TRY(put_primitive(glb, glb->primitives[0].quads, glb->primitives[1].quads, pass));
+    if (glb->features.data.count > 0)
+        vxl_put(glb->stream, glb->features.data.at, glb->features.data.count);
+    return glb->stream->status;
 }
 
 static vxl_status export_glb(vxl_store *store, const vxl_destination *destination, vxl_stream *stream) {
@@ -235,8 +266,7 @@ static vxl_status export_glb(vxl_store *store, const vxl_destination *destinatio
         glb.linear[byte] = (uint16_t)lround(UINT16_MAX * vxl_srgb_to_linear(byte / 255.0));
     const vxl_status status = write_all(&glb);
     vxl_spool_free(&glb.quads);
-    vxl_table_free(&glb.primitives[0].ids);
-    vxl_table_free(&glb.primitives[1].ids);
+    vxl_features_free(&glb.features);
     return status;
 }
 
