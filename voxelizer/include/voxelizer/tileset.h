@@ -34,6 +34,16 @@ typedef struct vxl_tile_info {
     uint32_t reserved;
 } vxl_tile_info;
 
+/* Where the origin of a tileset's space stands on the globe. The boxes and the grid that these calls give
+ * stay in that space. */
+typedef struct vxl_geolocation {
+    uint32_t is_given; /* 0 or 1 */
+    uint32_t reserved;
+    double longitude, latitude; /* in degrees east and north */
+    double height;              /* in metres above the WGS84 ellipsoid */
+    double heading;             /* of the voxels' -z, in degrees clockwise from north */
+} vxl_geolocation;
+
 typedef struct vxl_tileset_info {
     uint32_t struct_size;
     uint32_t tile_size; /* in cells. From here to `first_level`, and in `channels`, all is zero in a subtree
@@ -49,8 +59,9 @@ typedef struct vxl_tileset_info {
         channels;    /* bit c for each channel c, besides the colour and the id, that any of its tiles has */
     uint64_t tiles;  /* how many have voxels or a mesh */
     uint64_t voxels; /* on the finest level that has content */
-    uint64_t all_voxels;    /* on all levels */
-    double metres_per_unit; /* 1 if all its lengths are known to be metres, else 0; 0 without a grid */
+    uint64_t all_voxels;      /* on all levels */
+    double metres_per_unit;   /* 1 if all its lengths are known to be metres, else 0; 0 without a grid */
+    vxl_geolocation location; /* from the job's "location"; not given without a grid */
 } vxl_tileset_info;
 
 /* Whether the name ends in .json. */

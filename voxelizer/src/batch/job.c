@@ -319,6 +319,7 @@ static vxl_status read_values(vxl_context *context, vxl_batch_job *job) {
     VXL_TRY(read_selection(context, job));
     if (job->makes_tiles)
         read_tile_options(job);
+    VXL_TRY(vxl_read_location(context, json_object_get(job->document, "location"), &job->tiles.location));
     VXL_TRY(check_lengths(context, job));
     job->forces_update = vxl_has_key(job, "forceUpdate");
     return find_signature(context, job);

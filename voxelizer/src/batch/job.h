@@ -3,6 +3,7 @@
 
 #include "batch/file_name.h"
 #include "batch/keys.h"
+#include "batch/location.h"
 #include "batch/patterns.h"
 #include "formats/formats.h"
 #include "scene/selection/selection.h"
@@ -16,6 +17,7 @@ typedef struct vxl_tile_options {
     bool colours_levels, has_master;
     uint32_t subtree_size;
     uint64_t pack_bytes;
+    vxl_geolocation location;
 } vxl_tile_options;
 
 /* One of a job's formats, and all that is particular to its files. */

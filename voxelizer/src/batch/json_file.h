@@ -11,3 +11,13 @@ static inline uint64_t vxl_json_count(const json_t *object, const char *key) {
     const json_int_t count = json_integer_value(json_object_get(object, key));
     return count > 0 ? (uint64_t)count : 0;
 }
+
+/* Copies a list of exactly `count` numbers, and returns false for any other value. */
+static inline bool vxl_json_numbers(const json_t *list, size_t count, double *numbers) {
+    bool is_valid = json_array_size(list) == count;
+    for (size_t i = 0; is_valid && i < count; i++) {
+        is_valid = json_is_number(json_array_get(list, i));
+        numbers[i] = json_number_value(json_array_get(list, i));
+    }
+    return is_valid;
+}

@@ -65,10 +65,12 @@ static vxl_status check_record(vxl_context *context, const vxl_batch_job *job, c
 }
 
 static bool is_tileset(json_t *document) {
+    const json_t *ours = json_object_get(json_object_get(document, "extras"), "voxelizer");
     return json_unpack_ex(document, NULL, JSON_VALIDATE_ONLY, "{s{ss ss!} sF s{so!} so}", "asset", "version",
                           "generator", "geometricError", "extras", "voxelizer", "root") == 0 &&
            json_object_size(document) == (json_object_get(document, "extensionsUsed") ? 6 : 4) &&
-           !json_object_get(json_object_get(document, "root"), "transform");
+           (json_object_get(ours, "location") ||
+            !json_object_get(json_object_get(document, "root"), "transform"));
 }
 
 static bool is_statistics(json_t *document) {

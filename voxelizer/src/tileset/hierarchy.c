@@ -1,5 +1,7 @@
 #include "tileset/hierarchy.h"
 
+#include "tileset/globe.h"
+
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
@@ -17,6 +19,20 @@ json_t *vxl_describe_box(const vxl_bounds *box, double voxel_size) {
                      half[2], 0, 0, 0, half[1]);
 }
 
+bool vxl_read_box(const json_t *numbers, double low[3], double high[3]) {
+    double box[12];
+    if (!vxl_json_numbers(numbers, 12, box))
+        return false;
+    for (int axis = 0; axis < 3; axis++) {
+        const int theirs = (3 - axis) % 3;
+        const double centre = axis == 2 ? -box[theirs] : box[theirs];
+        const double half = fabs(box[3 + theirs]) + fabs(box[6 + theirs]) + fabs(box[9 + theirs]);
+        low[axis] = centre - half;
+        high[axis] = centre + half;
+    }
+    return true;
+}
+
 static json_t *describe_grid(const vxl_tileset_info *grid) {
     json_t *facts = json_pack("{s[III] so sf so si si ss ss*}", "size", (json_int_t)grid->size[0],
                               (json_int_t)grid->size[1], (json_int_t)grid->size[2], "origin",
@@ -24,6 +40,8 @@ static json_t *describe_grid(const vxl_tileset_info *grid) {
                               vxl_json_point(grid->anchor), "firstLevel", grid->first_level, "tileSize",
                               grid->tile_size, "content", grid->content == VXL_TILE_MESH ? "glb" : "svoz",
                               "unit", grid->metres_per_unit > 0 ? "m" : NULL);
+    if (grid->location.is_given)
+        facts = vxl_json_with(facts, "location", vxl_describe_location(&grid->location));
     if (!grid->channels)
         return facts;
     json_t *keys = json_array();
@@ -53,7 +71,8 @@ static vxl_tileset_info grid_of(const vxl_batch_job *job, const vxl_layout *layo
                                  vxl_tile_format(job) == &vxl_svoz_format ? VXL_TILE_VOXELS : VXL_TILE_MESH,
                              .first_level = layout->first_level,
                              .channels = job->settings.shape.channels,
-                             .metres_per_unit = lattice.metres_per_unit};
+                             .metres_per_unit = lattice.metres_per_unit,
+                             .location = job->tiles.location};
     for (int axis = 0; axis < 3; axis++) {
         grid.size[axis] = (uint64_t)finest->sides[axis];
         grid.origin[axis] = lattice.origin[axis];
@@ -112,9 +131,13 @@ static vxl_status write_file(vxl_context *context, hierarchy_writer *writer, con
         snprintf(name, sizeof name, SUBTREE_FILE, root->file);
     vxl_file_name path;
     VXL_TRY(vxl_name_file(context, &path, "%s/%s", worker->output_path.text, name));
-    json_t *document = vxl_describe_tileset_file(
-        describe(writer, root, true), vxl_error_without_content(&root->box, root->error),
-        writer->grid.content == VXL_TILE_VOXELS, root->begins_file ? NULL : &writer->grid);
+    json_t *tile = describe(writer, root, true);
+    const vxl_affine frame = vxl_frame_at(&writer->grid.location);
+    if (writer->grid.location.is_given && !root->begins_file)
+        tile = vxl_json_with(tile, "transform", vxl_describe_transform(&frame));
+    json_t *document = vxl_describe_tileset_file(tile, vxl_error_without_content(&root->box, root->error),
+                                                 writer->grid.content == VXL_TILE_VOXELS,
+                                                 root->begins_file ? NULL : &writer->grid);
     uint64_t bytes = 0;
     VXL_TRY(vxl_write_json(context, worker->job, path.text, document, JSON_COMPACT, NULL, &bytes));
     writer->bytes += bytes;

@@ -1,5 +1,6 @@
 #include "tileset/master.h"
 
+#include "tileset/globe.h"
 #include "tileset/hierarchy.h"
 
 #include <math.h>
@@ -19,9 +20,11 @@ typedef struct master {
 
     json_t *children;
     vxl_bounds box, cells;
+    vxl_bounds
+        globe_box; /* around the tilesets where they stand, with the axes that vxl_describe_box() takes */
     double error;
     vxl_tileset_info grid; /* the grid of the finest tileset */
-    bool has_packs, has_own_anchor, has_unknown_unit, has_unlike_grids;
+    bool has_packs, has_own_anchor, has_unknown_unit, has_unlike_grids, has_unlike_locations;
 } master;
 
 static bool holds(const vxl_table *table, const char *text) {
@@ -107,6 +110,8 @@ static void include_grid(master *all, const vxl_tileset_info *grid) {
     const double doublings = is_first ? 0 : log2(grid->voxel_size / all->grid.voxel_size);
     all->has_unlike_grids |= !(fabs(doublings - round(doublings)) < 1e-9) || grid->voxel_size == 0 ||
                              (!is_first && grid->content != all->grid.content);
+    all->has_unlike_locations |= !is_first && !vxl_is_same_location(&grid->location, &all->grid.location);
+    all->has_unlike_grids |= all->has_unlike_locations;
     all->has_packs |= grid->content == VXL_TILE_VOXELS;
     all->has_unknown_unit |= grid->metres_per_unit == 0;
     all->has_own_anchor |= vxl_sum_abs(grid->anchor) != 0;
@@ -125,6 +130,19 @@ static void include_grid(master *all, const vxl_tileset_info *grid) {
     vxl_bounds_extend(&all->cells, end);
 }
 
+/* Describes a tile of the master, and takes over `volume`. The tilesets' own roots have the transform, so
+ * that each stands alone, and the master's boxes must be where that puts them. */
+static json_t *describe_tile(json_t *volume, double error, const vxl_geolocation *location) {
+    if (!location->is_given)
+        return json_pack("{so sf}", "boundingVolume", volume, "geometricError", error);
+    json_t *local = json_object_get(volume, "box");
+    const vxl_affine frame = vxl_frame_at(location);
+    json_t *tile = json_pack("{s{so} sf s{sO}}", "boundingVolume", "box", vxl_moved_box(&frame, local),
+                             "geometricError", error, "extras", VXL_LOCAL_BOX, local);
+    json_decref(volume);
+    return tile;
+}
+
 static void add_child(master *all, const char *folder, const vxl_tileset *tileset) {
     vxl_tileset_info grid = {sizeof grid};
     vxl_tile_info root = {sizeof root};
@@ -139,9 +157,14 @@ static void add_child(master *all, const char *folder, const vxl_tileset *tilese
     vxl_bounds_include(&all->box, &box);
     const double error = vxl_error_without_content(&box, root.geometric_error);
     all->error = vxl_error_without_content(&all->box, vxl_max(all->error, error));
+    json_t *child = describe_tile(vxl_describe_box(&box, 0), error, &grid.location);
+    vxl_bounds placed = {{0}};
+    if (vxl_read_box(json_object_get(json_object_get(child, "boundingVolume"), "box"), placed.low,
+                     placed.high))
+        vxl_bounds_include(&all->globe_box, &placed);
     all->children = vxl_json_longer(
-        all->children, json_pack("{so sf s{so}}", "boundingVolume", vxl_describe_box(&box, 0),
-                                 "geometricError", error, "content", "uri", vxl_uri_of(folder, ROOT_FILE)));
+        all->children,
+        vxl_json_with(child, "content", json_pack("{so}", "uri", vxl_uri_of(folder, ROOT_FILE))));
 }
 
 /* Another job's tileset may have been removed, or be in the making. */
@@ -173,11 +196,14 @@ static json_t *describe_master(master *all) {
     }
     if (all->has_unlike_grids)
         vxl_log(all->context, VXL_LOG_WARNING,
-                "%s joins tilesets of unlike voxel sizes or content, which the viewer opens only one by one",
-                all->path.text);
-    json_t *root = json_pack("{so sf sO}", "boundingVolume", vxl_describe_box(&all->box, grid->voxel_size),
-                             "geometricError", all->error, "children", all->children);
-    return vxl_describe_tileset_file(root, all->error, all->has_packs, all->has_unlike_grids ? NULL : grid);
+                "%s joins tilesets of unlike %s, which the viewer opens only one by one", all->path.text,
+                all->has_unlike_locations ? "locations" : "voxel sizes or content");
+    const vxl_bounds *box = all->has_unlike_locations ? &all->globe_box : &all->box;
+    const double error = vxl_error_without_content(box, all->error);
+    json_t *root = describe_tile(vxl_describe_box(box, grid->voxel_size), error,
+                                 all->has_unlike_locations ? &(vxl_geolocation){0} : &grid->location);
+    return vxl_describe_tileset_file(vxl_json_with(root, "children", json_incref(all->children)), error,
+                                     all->has_packs, all->has_unlike_grids ? NULL : grid);
 }
 
 static int compare_texts(const void *a, const void *b) {
@@ -204,7 +230,8 @@ static vxl_status write_master(master *all) {
 }
 
 vxl_status vxl_write_master(const vxl_batch *batch) {
-    master all = {batch, batch->caller, .box = VXL_NO_BOUNDS, .cells = VXL_NO_BOUNDS};
+    master all = {batch, batch->caller, .box = VXL_NO_BOUNDS, .cells = VXL_NO_BOUNDS,
+                  .globe_box = VXL_NO_BOUNDS};
     VXL_TRY(vxl_name_file(all.context, &all.path, "%s" ROOT_FILE, batch->job.destination));
     vxl_file_name records;
     VXL_TRY(vxl_name_file(all.context, &records, "%s/.voxelizer", batch->job.destination));

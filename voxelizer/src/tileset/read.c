@@ -33,27 +33,11 @@ void vxl_tileset_destroy(vxl_tileset *tileset) {
     free(tileset);
 }
 
-/* Copies a list of exactly `count` numbers, and returns false for any other value. */
-static bool read_numbers(const json_t *list, size_t count, double *numbers) {
-    bool is_valid = json_array_size(list) == count;
-    for (size_t i = 0; is_valid && i < count; i++) {
-        is_valid = json_is_number(json_array_get(list, i));
-        numbers[i] = json_number_value(json_array_get(list, i));
-    }
-    return is_valid;
-}
-
 static vxl_status read_box(vxl_context *context, const json_t *node, vxl_tile_info *tile) {
-    double box[12];
-    if (!read_numbers(json_object_get(json_object_get(node, "boundingVolume"), "box"), 12, box))
+    const json_t *local = json_object_get(json_object_get(node, "extras"), VXL_LOCAL_BOX);
+    const json_t *box = local ? local : json_object_get(json_object_get(node, "boundingVolume"), "box");
+    if (!vxl_read_box(box, tile->bounds_min, tile->bounds_max))
         return VXL_FAIL(context, VXL_ERROR_DATA, "a tile has no box of 12 numbers");
-    for (int axis = 0; axis < 3; axis++) {
-        const int theirs = (3 - axis) % 3;
-        const double centre = axis == 2 ? -box[theirs] : box[theirs];
-        const double half = fabs(box[3 + theirs]) + fabs(box[6 + theirs]) + fabs(box[9 + theirs]);
-        tile->bounds_min[axis] = centre - half;
-        tile->bounds_max[axis] = centre + half;
-    }
     return isfinite(vxl_sum_abs(tile->bounds_min) + vxl_sum_abs(tile->bounds_max))
                ? VXL_OK
                : VXL_FAIL(context, VXL_ERROR_DATA, "a tile's box is out of range");
@@ -97,7 +81,8 @@ static vxl_status read_tile(tileset_reader *reader, const json_t *node) {
     if (!json_is_number(error) || tile.geometric_error < 0 || tile.level == VXL_MOST_TILESET_LEVELS ||
         (tile.voxels | tile.node_count) > UINT32_MAX)
         return VXL_FAIL(reader->context, VXL_ERROR_DATA, "a tile's error, level or counts are out of range");
-    if (json_object_get(node, "transform"))
+    const bool is_located_root = reader->tileset->tiles.count == 0 && reader->tileset->grid.location.is_given;
+    if (json_object_get(node, "transform") && !is_located_root)
         return VXL_FAIL(reader->context, VXL_ERROR_DATA,
                         "a tile has a transform, which voxels cannot follow");
     VXL_TRY(read_content(reader, json_object_get(node, "content"), &tile));
@@ -123,9 +108,10 @@ static vxl_status read_grid(vxl_context *context, const json_t *ours, vxl_tilese
         return VXL_OK;
     vxl_lattice lattice = {.voxel_size = json_number_value(json_object_get(ours, "voxelSize"))};
     double size[3] = {0};
-    bool is_valid = read_numbers(json_object_get(ours, "origin"), 3, lattice.origin) &&
-                    read_numbers(json_object_get(ours, "size"), 3, size) && vxl_is_usable_lattice(&lattice) &&
-                    read_numbers(json_object_get(ours, "anchor"), 3, grid->anchor) &&
+    bool is_valid = vxl_json_numbers(json_object_get(ours, "origin"), 3, lattice.origin) &&
+                    vxl_json_numbers(json_object_get(ours, "size"), 3, size) &&
+                    vxl_is_usable_lattice(&lattice) &&
+                    vxl_json_numbers(json_object_get(ours, "anchor"), 3, grid->anchor) &&
                     vxl_json_count(ours, "firstLevel") < VXL_MOST_TILESET_LEVELS;
     for (int axis = 0; axis < 3 && is_valid; axis++) {
         is_valid = size[axis] >= 1 && size[axis] < 0x1p53;
@@ -140,6 +126,7 @@ static vxl_status read_grid(vxl_context *context, const json_t *ours, vxl_tilese
     grid->first_level = (uint32_t)vxl_json_count(ours, "firstLevel");
     grid->tile_size = (uint32_t)vxl_json_count(ours, "tileSize");
     grid->channels = channels_in(json_object_get(ours, "with"));
+    VXL_TRY(vxl_read_location(context, json_object_get(ours, "location"), &grid->location));
     return is_valid ? VXL_OK
                     : VXL_FAIL(context, VXL_ERROR_DATA, "its size, origin or voxel size is out of range");
 }
