@@ -170,7 +170,7 @@ static vxl_status prepare_destination(file_task *task) {
     save.user = worker;
     VXL_TRY(vxl_read_destination(worker->context, worker->output_path.text, &save, &task->destination));
     task->destination.compression_level = worker->job->compression_level;
-    return vxl_require_channels(worker->context, &task->destination, worker->job->settings.shape.channels);
+    return vxl_require_channels(worker->context, &task->destination, vxl_job_channels(worker->job));
 }
 
 static vxl_status make_anew(file_task *task) {

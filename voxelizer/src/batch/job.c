@@ -34,7 +34,7 @@ static vxl_status read_patterns(vxl_context *context, const vxl_batch_job *job, 
     const json_t *value = json_object_get(job->document, key);
     vxl_status status = VXL_OK;
     for (size_t i = 0; vxl_json_item(value, i) && status == VXL_OK; i++)
-        status = vxl_add_patterns(context, json_string_value(vxl_json_item(value, i)), patterns);
+        status = vxl_add_globs(context, json_string_value(vxl_json_item(value, i)), patterns);
     return status == VXL_OK ? VXL_OK : VXL_FAIL(context, status, "\"%s\": %s", key, context->message);
 }
 
@@ -65,7 +65,7 @@ static vxl_status read_paths(vxl_context *context, vxl_batch_job *job) {
         VXL_TRY(place_statistics(context, job));
     VXL_TRY(read_patterns(context, job, "exclude", &job->excluded));
     return vxl_has_key(job, "pattern") ? read_patterns(context, job, "pattern", &job->patterns)
-                                       : vxl_add_patterns(context, ALL_MODELS, &job->patterns);
+                                       : vxl_add_globs(context, ALL_MODELS, &job->patterns);
 }
 
 /* An option that no format of the job takes is an error, as it is for the command. A key that only jobs have
@@ -160,7 +160,6 @@ static vxl_status read_selection(vxl_context *context, vxl_batch_job *job) {
     rules->up = job->settings.grid.up;
     rules->keeps_outliers = vxl_has_key(job, "outputOutliers");
     rules->finds_outliers = rules->keeps_outliers || vxl_has_key(job, "discardOutliers");
-    VXL_TRY(read_patterns(context, job, "skipPattern", &rules->skip_patterns));
     const char *list = NULL;
     VXL_TRY(read_path(context, job, "keepList", &list));
     if (list && vxl_format_without_ids(job))
@@ -171,12 +170,11 @@ static vxl_status read_selection(vxl_context *context, vxl_batch_job *job) {
             vxl_format_without_ids(job)->extension);
     if (list)
         VXL_TRY(vxl_keep_list_read(context, list, &rules->keep_list));
+    VXL_TRY(vxl_rules_take_options(context, &job->settings.load, rules));
     job->selects = vxl_has_key(job, "minBounds") || vxl_has_key(job, "maxBounds") || rules->finds_outliers ||
-                   rules->skip_patterns.count > 0 || list ||
+                   vxl_chooses_by_glob(rules) || list ||
                    (job->makes_tiles && vxl_has_key(job, "levelCulling"));
-    rules->has_matched =
-        calloc(rules->skip_patterns.count + rules->keep_list.names.all.count + 1, sizeof(atomic_bool));
-    return rules->has_matched ? VXL_OK : VXL_OUT_OF_MEMORY(context);
+    return VXL_OK;
 }
 
 static void read_tile_options(vxl_batch_job *job) {
@@ -339,9 +337,7 @@ void vxl_batch_job_free(vxl_batch_job *job) {
         free((void *)job->lists[i]);
     vxl_texts_free(&job->patterns);
     vxl_texts_free(&job->excluded);
-    vxl_texts_free(&job->rules.skip_patterns);
-    vxl_keep_list_free(&job->rules.keep_list);
-    free(job->rules.has_matched);
+    vxl_rules_free(&job->rules);
 }
 
 bool vxl_is_excluded(const vxl_batch_job *job, const char *name) {

@@ -43,8 +43,11 @@ size_t vxl_format_taking(const vxl_batch_job *job, const vxl_option *option) {
 
 vxl_status vxl_check_job_channels(vxl_context *context, const vxl_batch_job *job) {
     for (size_t i = 0; i < job->format_count; i++) {
-        vxl_destination destination = {"\"with\"", job->formats[i].format};
-        if (vxl_require_channels(context, &destination, job->settings.shape.channels) == VXL_OK)
+        vxl_destination destination = {!job->settings.load.ids        ? "\"with\""
+                                       : job->settings.shape.channels ? "\"with\" and \"ids\""
+                                                                      : "\"ids\"",
+                                       job->formats[i].format};
+        if (vxl_require_channels(context, &destination, vxl_job_channels(job)) == VXL_OK)
             continue;
         return job->makes_tiles
                    ? VXL_FAIL(context, VXL_ERROR_DATA,

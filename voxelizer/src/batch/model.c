@@ -54,7 +54,8 @@ vxl_status vxl_batch_model_load(vxl_batch_worker *worker, vxl_batch_model *model
                                       true,
                                       .unfinished = &model->unfinished,
                                       .channels = channels,
-                                      .turn = VXL_TURN_OF(&worker->job->settings.grid)};
+                                      .turn = VXL_TURN_OF(&worker->job->settings.grid),
+                                      .selects_later = worker->job->selects};
     VXL_TRY(vxl_load(worker->context, &request, &model->whole));
     worker->source->was_loaded = true;
     model->scene = model->whole;
@@ -140,7 +141,7 @@ static vxl_status pull_on(vxl_context *context, vxl_backend *backend, void *argu
     const pull *job = argument;
     assert(!job->model->unfinished);
     vxl_voxel_spec spec = *job->spec;
-    spec.has_ids = job->model->selection.names != NULL;
+    spec.has_ids = job->model->scene->id_names != NULL;
     spec.scratch = &job->worker->scratch;
     const vxl_log_fn log = context->log;
     context->log = job->worker->has_voxelized ? NULL : log; /* each level would say much the same */

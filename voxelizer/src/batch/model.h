@@ -33,6 +33,6 @@ vxl_status vxl_defer_if_large(vxl_batch_worker *worker, const vxl_batch_model *m
 /* Consumes a model's voxels. It is called again if the device fails and another takes over. */
 typedef vxl_status (*vxl_voxels_fn)(void *user, vxl_volume *volume);
 
-/* Voxelizes a spec of the model's `scene`, with ids if the job has a keep list, and calls `take`. */
+/* Voxelizes a spec of the model's `scene`, with ids if the job has a keep list or "ids", and calls `take`. */
 vxl_status vxl_pull_voxels(vxl_batch_worker *worker, const vxl_batch_model *model, const vxl_voxel_spec *spec,
                            vxl_voxels_fn take, void *user);

@@ -51,11 +51,7 @@ void vxl_warn_of_unmatched_names(const vxl_batch *batch) {
         if (!is_known && source->format + 1 == batch->job.format_count)
             return;
     }
-    for (size_t i = 0; i < rules->skip_patterns.count; i++) {
-        if (!rules->has_matched[i])
-            vxl_log(batch->caller, VXL_LOG_WARNING, "skipPattern '%s' matches no object's whole name",
-                    rules->skip_patterns.at[i]);
-    }
+    vxl_warn_of_unmatched_patterns(batch->caller, rules, "skipPattern", "only");
     const vxl_id_names *names = &rules->keep_list.names;
     size_t unmatched = 0;
     for (size_t i = 0; i < names->all.count; i++) {
