@@ -165,8 +165,14 @@ static void destroy(vxl_backend *backend) {
     free(cpu);
 }
 
+static const vxl_backend_calls calls = {NULL, set_scene, NULL, next, stop, read_chunk, destroy};
+
+const vxl_kernels *vxl_kernels_for(const vxl_backend *backend) {
+    return backend->calls == &calls ? ((const cpu_backend *)backend)->kernels
+                                    : best_instruction_set()->kernels;
+}
+
 vxl_status vxl_cpu_open(vxl_context *context, const char *set_id, vxl_backend **backend) {
-    static const vxl_backend_calls calls = {NULL, set_scene, NULL, next, stop, read_chunk, destroy};
     const instruction_set *set = best_instruction_set();
     for (; set_id && strcmp(set_id, set->id) != 0; set--) {
         if (set == instruction_sets)

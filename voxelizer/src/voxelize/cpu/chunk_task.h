@@ -4,6 +4,7 @@
 #include "base/task_queue.h"
 #include "voxelize/backend.h"
 #include "voxelize/cpu/binning.h"
+#include "voxelize/cpu/distances.h"
 #include "voxelize/cpu/plan.h"
 
 typedef struct vxl_cpu_tables {
@@ -33,6 +34,7 @@ typedef struct vxl_chunk_task {
 typedef struct vxl_kernels {
     vxl_snap_fn snap;
     vxl_status (*voxelize_chunk)(const vxl_chunk_task *task);
+    vxl_status (*find_distances)(const vxl_distance_task *task);
 } vxl_kernels;
 
 extern const vxl_kernels vxl_kernels_baseline, vxl_kernels_avx2, vxl_kernels_avx512;

@@ -44,9 +44,8 @@ void vxl_skip_unstored_colour(vxl_voxel_spec *spec, vxl_channel_set stored) {
             VXL_COLOUR_MEAN; /* the cheapest, for a model whose alpha must be sampled anyway */
 }
 
-vxl_status vxl_shape_begin(vxl_context *context, vxl_backend *backend, const vxl_voxel_spec *spec,
-                           vxl_shape *shape) {
-    *shape = (vxl_shape){&shape->solid.volume, &shape->solid.seconds};
+static vxl_status begin_surface_or_solid(vxl_context *context, vxl_backend *backend,
+                                         const vxl_voxel_spec *spec, vxl_shape *shape) {
     if (spec->shape.solid == VXL_SOLID_NONE)
         return begin_surface(context, backend, spec, shape);
     VXL_TRY(vxl_solid_begin(context, backend, spec, &shape->solid));
@@ -56,7 +55,22 @@ vxl_status vxl_shape_begin(vxl_context *context, vxl_backend *backend, const vxl
     return vxl_solid_ids_begin(context, &shape->solid.volume, spec, &shape->solid_ids);
 }
 
+vxl_status vxl_shape_begin(vxl_context *context, vxl_backend *backend, const vxl_voxel_spec *spec,
+                           vxl_shape *shape) {
+    *shape = (vxl_shape){&shape->solid.volume, &shape->solid.seconds};
+    if (!(spec->shape.channels & VXL_WITH_FIELDS))
+        return begin_surface_or_solid(context, backend, spec, shape);
+    shape->spec_without_fields = vxl_spec_without_fields(spec);
+    VXL_TRY(begin_surface_or_solid(context, backend, &shape->spec_without_fields, shape));
+    vxl_fields_begin(context, backend, spec, shape->volume, &shape->solid.surface.walk.placement,
+                     &shape->fields);
+    shape->volume = &shape->fields.volume;
+    shape->seconds = &shape->fields.seconds;
+    return VXL_OK;
+}
+
 void vxl_shape_end(vxl_shape *shape) {
+    vxl_fields_end(&shape->fields);
     vxl_rechunker_free(&shape->surface_ids.chunks);
     vxl_solid_ids_end(&shape->solid_ids);
     vxl_solid_end(&shape->solid);

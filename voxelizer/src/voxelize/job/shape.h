@@ -1,6 +1,7 @@
 /* A spec's voxels as a volume: its surface or its solid, with the channels that it asks for. */
 #pragma once
 
+#include "voxelize/fields/fields.h"
 #include "voxelize/solid/ids.h"
 #include "voxelize/solid/solid.h"
 
@@ -14,9 +15,11 @@ typedef struct vxl_shape {
         vxl_rechunker chunks;
         vxl_label_run whole_chunk;
     } surface_ids;
+    vxl_voxel_spec spec_without_fields;
+    vxl_field_volume fields;
 } vxl_shape;
 
-/* Spares the work of colouring if the output stores no colour, and no other channel is asked for. Those are
+/* Spares the work of colouring if the output stores no colour, and no shading channel is asked for. Those are
  * weighted as the colour is, so they need it. */
 void vxl_skip_unstored_colour(vxl_voxel_spec *spec, vxl_channel_set stored);
 

@@ -36,15 +36,10 @@ void vxl_find_nearest_children(vxl_nearest_children *nearest) {
     }
 }
 
-/* A faster vxl_spread_bits() for a brick's coordinate within its chunk. */
-static uint32_t spread(uint32_t bricks) {
-    static const uint16_t shares[16] = {0, 1, 8, 9, 64, 65, 72, 73, 512, 513, 520, 521, 576, 577, 584, 585};
-    return shares[bricks % 16];
-}
-
 static uint32_t number_of(const vxl_brick *brick) {
-    return spread(vxl_brick_corner(brick, 0) / 4) | spread(vxl_brick_corner(brick, 1) / 4) << 1 |
-           spread(vxl_brick_corner(brick, 2) / 4) << 2;
+    return vxl_spread_brick(vxl_brick_corner(brick, 0) / 4) |
+           vxl_spread_brick(vxl_brick_corner(brick, 1) / 4) << 1 |
+           vxl_spread_brick(vxl_brick_corner(brick, 2) / 4) << 2;
 }
 
 static uint8_t *whole_of(const builder *build, uint32_t height) {
@@ -58,35 +53,14 @@ static void set_brick(const builder *build, uint32_t brick, uint64_t filled, uin
     whole_of(build, 1)[brick] = (uint8_t)~vxl_bytes_with_any(~mergeable);
 }
 
-/* The mask of the brick whose first cell is bit x of `rows[0]`. */
-static uint64_t mask_in_rows(const uint64_t *rows, uint32_t x) {
-    uint64_t halves[2] = {0};
-#pragma GCC unroll 16
-    for (uint32_t row = 0; row < 16; row++) {
-        const uint64_t cells = rows[row % 4 + VXL_CHUNK_SIDE * (row / 4)] >> x;
-        halves[0] |= (cells & 3) << vxl_bit_of_row(row % 4, row / 4);
-        halves[1] |= (cells & 12) << vxl_bit_of_row(row % 4, row / 4);
-    }
-    return halves[0] | halves[1] << 6;
-}
-
 /* Converts 4x4 rows to the 16 bricks that lie along them. */
 static void take_bricks(const builder *build, const uint64_t *rows, uint32_t first_brick) {
-    uint64_t in_any = 0;
-    uint64_t in_all = UINT64_MAX;
-#pragma GCC unroll 16
-    for (uint32_t row = 0; row < 16; row++) {
-        in_any |= rows[row % 4 + VXL_CHUNK_SIDE * (row / 4)];
-        in_all &= rows[row % 4 + VXL_CHUNK_SIDE * (row / 4)];
-    }
-    const uint64_t firsts = 0x1111111111111111U;
-    const uint64_t full = in_all & in_all >> 1 & in_all >> 2 & in_all >> 3 & firsts;
-    const uint64_t mixed = ((in_any | in_any >> 1 | in_any >> 2 | in_any >> 3) & firsts) ^ full;
-    for (uint64_t left = full; left != 0; left &= left - 1)
-        set_brick(build, first_brick | spread(vxl_lowest_bit(left) / 4), UINT64_MAX, UINT64_MAX);
-    for (uint64_t left = mixed; left != 0; left &= left - 1) {
-        const uint64_t mask = mask_in_rows(rows, vxl_lowest_bit(left));
-        set_brick(build, first_brick | spread(vxl_lowest_bit(left) / 4), mask, mask);
+    const vxl_bricks_in_rows bricks = vxl_sort_bricks(rows);
+    for (uint64_t left = bricks.full; left != 0; left &= left - 1)
+        set_brick(build, first_brick | vxl_spread_brick(vxl_lowest_bit(left) / 4), UINT64_MAX, UINT64_MAX);
+    for (uint64_t left = bricks.mixed; left != 0; left &= left - 1) {
+        const uint64_t mask = vxl_mask_in_rows(rows, vxl_lowest_bit(left));
+        set_brick(build, first_brick | vxl_spread_brick(vxl_lowest_bit(left) / 4), mask, mask);
     }
 }
 
@@ -120,7 +94,8 @@ static void gather_masks(const builder *build, const vxl_rows *inside) {
     scratch->filled.bricks[0] = 0;
     for (uint32_t z = 0; z < VXL_CHUNK_SIDE; z += 4) {
         for (uint32_t y = 0; y < VXL_CHUNK_SIDE; y += 4)
-            take_bricks(build, inside->at + y + VXL_CHUNK_SIDE * z, spread(y / 4) << 1 | spread(z / 4) << 2);
+            take_bricks(build, inside->at + y + VXL_CHUNK_SIDE * z,
+                        vxl_spread_brick(y / 4) << 1 | vxl_spread_brick(z / 4) << 2);
     }
     take_surface(build);
     for (uint32_t height = 2; height <= build->top; height++) {

@@ -32,32 +32,6 @@ size_t vxl_find_median_colour(const uint32_t *colours, size_t count) {
     return median;
 }
 
-/* The squared distance to a triangle. `weights` gets the barycentric coordinates of the nearest point. */
-static double distance_to_face(const double *const corners[3], const double point[3], double weights[3]) {
-    double normal[3];
-    vxl_area_normal(corners[0], corners[1], corners[2], normal);
-    bool lies_over = true;
-    for (int k = 0; k < 3; k++) {
-        double part[3];
-        vxl_area_normal(corners[(k + 1) % 3], corners[(k + 2) % 3], point, part);
-        weights[k] = vxl_dot(part, normal) / vxl_dot(normal, normal);
-        lies_over &= weights[k] >= 0;
-    }
-    const double height = vxl_height_above(point, corners[0], normal);
-    double least = lies_over ? height * height / vxl_dot(normal, normal) : HUGE_VAL;
-    for (int k = 0; k < 3 && !lies_over; k++) {
-        double share = 0;
-        const double distance = vxl_distance_to_edge(corners[k], corners[(k + 1) % 3], point, &share);
-        if (distance < least) {
-            least = distance;
-            weights[k] = 1 - share;
-            weights[(k + 1) % 3] = share;
-            weights[(k + 2) % 3] = 0;
-        }
-    }
-    return least;
-}
-
 /* The squared distance to a face, or HUGE_VAL if it is invisible or its box is no nearer than `limit`. */
 static double distance_within(const vxl_scene *scene, const vxl_shell_mesh *mesh, size_t face,
                               const double point[3], double limit) {
@@ -72,7 +46,7 @@ static double distance_within(const vxl_scene *scene, const vxl_shell_mesh *mesh
     if (vxl_dot(gaps, gaps) >= limit || !vxl_is_visible(scene, &mesh->faces.at[face]))
         return HUGE_VAL;
     double weights[3];
-    return distance_to_face(corners, point, weights);
+    return vxl_distance_to_face(corners, point, weights);
 }
 
 /* The search for one node's values. It looks among the parent's faces, which include the siblings', or for
@@ -113,18 +87,11 @@ static double find_nearest_face(const face_search *search, size_t *nearest) {
     return least;
 }
 
-/* The face's point near the node's centre, on the scene's own triangle, which is neither welded nor flipped.
- */
+/* The face's point near the node's centre. */
 static vxl_surface_point point_on(const face_search *search, size_t face) {
-    vxl_surface_point point = {search->placement->scene, search->shape};
-    const vxl_span own = {search->mesh->faces.at[face].instance, search->mesh->faces.at[face].face, 1};
-    vxl_triangle_cursor cursor = vxl_cursor_over_spans(search->placement, &own, 1);
-    if (vxl_cursor_has_face(&cursor))
-        (void)vxl_take_triangle(&cursor, &point.triangle);
-    assert(point.triangle.mesh);
-    point.triangle.cursor = NULL;
-    double(*corners)[3] = point.triangle.corners;
-    distance_to_face((const double *[]){corners[0], corners[1], corners[2]}, search->middle, point.weights);
+    const vxl_shell_face *own = &search->mesh->faces.at[face];
+    vxl_surface_point point =
+        vxl_point_on_face(search->placement, search->shape, own->instance, own->face, search->middle);
     for (int k = 0; k < 3; k++)
         point.weights[k] += TOWARDS_MIDDLE * (1.0 / 3 - point.weights[k]);
     return point;

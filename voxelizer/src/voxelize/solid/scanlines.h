@@ -41,3 +41,40 @@ vxl_fill_range vxl_fill_range_of(const vxl_placement *placement, const vxl_cube 
 static inline uint32_t vxl_bit_of_row(uint32_t y, uint32_t z) {
     return (y & 1) << 1 | (z & 1) << 2 | (y & 2) << 3 | (z & 2) << 4;
 }
+
+/* A faster vxl_spread_bits() for a brick's coordinate within its chunk. */
+static inline uint32_t vxl_spread_brick(uint32_t bricks) {
+    static const uint16_t shares[16] = {0, 1, 8, 9, 64, 65, 72, 73, 512, 513, 520, 521, 576, 577, 584, 585};
+    return shares[bricks % 16];
+}
+
+/* The mask of the brick whose first cell is bit x of `rows[0]`. */
+static inline uint64_t vxl_mask_in_rows(const uint64_t *rows, uint32_t x) {
+    uint64_t halves[2] = {0};
+#pragma GCC unroll 16
+    for (uint32_t row = 0; row < 16; row++) {
+        const uint64_t cells = rows[row % 4 + VXL_CHUNK_SIDE * (row / 4)] >> x;
+        halves[0] |= (cells & 3) << vxl_bit_of_row(row % 4, row / 4);
+        halves[1] |= (cells & 12) << vxl_bit_of_row(row % 4, row / 4);
+    }
+    return halves[0] | halves[1] << 6;
+}
+
+/* Of the 16 bricks that lie along 4x4 rows, those that are full and those that are partly so. Each has the
+ * bit of its first cell. */
+typedef struct vxl_bricks_in_rows {
+    uint64_t full, mixed;
+} vxl_bricks_in_rows;
+
+static inline vxl_bricks_in_rows vxl_sort_bricks(const uint64_t *rows) {
+    uint64_t in_any = 0;
+    uint64_t in_all = UINT64_MAX;
+#pragma GCC unroll 16
+    for (uint32_t row = 0; row < 16; row++) {
+        in_any |= rows[row % 4 + VXL_CHUNK_SIDE * (row / 4)];
+        in_all &= rows[row % 4 + VXL_CHUNK_SIDE * (row / 4)];
+    }
+    const uint64_t firsts = 0x1111111111111111U;
+    const uint64_t full = in_all & in_all >> 1 & in_all >> 2 & in_all >> 3 & firsts;
+    return (vxl_bricks_in_rows){full, ((in_any | in_any >> 1 | in_any >> 2 | in_any >> 3) & firsts) ^ full};
+}

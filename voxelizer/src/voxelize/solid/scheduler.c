@@ -115,16 +115,6 @@ static vxl_status make_chunk(vxl_solid_volume *solid, const vxl_traversal_node *
     return VXL_OK;
 }
 
-/* Whether the cube lies wholly within the bounds, and is no larger than a leaf that the caller can take. */
-static bool may_be_one_leaf(const vxl_placement *placement, const vxl_wanted_cells *wanted,
-                            const vxl_cube *cube) {
-    const vxl_box box = vxl_cube_box(placement, cube, 0);
-    bool is_within = !wanted || cube->levels <= wanted->grain;
-    for (int axis = 0; axis < 3; axis++)
-        is_within &= box.high[axis] - box.low[axis] == 1U << cube->levels;
-    return is_within;
-}
-
 /* Takes one step of the traversal. `is_made` tells whether that set up the task. */
 static vxl_status try_node(vxl_solid_volume *solid, vxl_fill_task *task, bool *is_made) {
     vxl_traversal *traversal = &solid->traversal;
@@ -139,7 +129,7 @@ static vxl_status try_node(vxl_solid_volume *solid, vxl_fill_task *task, bool *i
                             !vxl_surface_reaches(&solid->surface, &node->cube);
     const bool is_full = is_uniform && (vxl_is_inside(node->winding) ||
                                         (!finds_voids && vxl_voids_in(&solid->voids, &node->cube)));
-    if (is_uniform && (!is_full || may_be_one_leaf(traversal->placement, wanted, &node->cube))) {
+    if (is_uniform && (!is_full || vxl_may_be_one_leaf(traversal->placement, wanted, &node->cube))) {
         *is_made = is_full != finds_voids;
         task->is_chunk = false;
         task->node.cube = node->cube;

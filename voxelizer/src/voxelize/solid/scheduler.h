@@ -28,7 +28,7 @@ typedef struct vxl_solid_volume {
     vxl_voids voids;
     vxl_fill_options options;
     vxl_traversal traversal;
-    bool is_prepared, is_rewound, found_voxels, may_be_empty;
+    bool is_proxy, is_prepared, is_rewound, found_voxels, may_be_empty;
     double seconds; /* spent voxelizing so far */
     /* The scheduler's own: */
     vxl_fill_pass pass;

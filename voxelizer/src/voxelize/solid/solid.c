@@ -4,38 +4,48 @@
 #include "octree/octree.h"
 #include "octree/operations.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 /* The bytes that a solid's chunks take for each surface voxel, in masks and in each channel that varies. */
 #define MASK_BYTES 0.5
 #define LEAF_BYTES 7.0
 
-/* Voxelizes the whole model coarsely if the bounds cut it, with markers for colours and without warnings. */
-static vxl_status build_proxy(vxl_solid_volume *solid) {
-    const vxl_region_walk *walk = &solid->surface.walk;
-    vxl_grid grid;
-    /* A proxy needs no proxy of its own: it holds all of the model, even where rounding says otherwise. */
-    const bool is_proxy = solid->options.surface_colour != 0;
-    if (!vxl_plan_proxy(&walk->placement, &solid->borders, &grid) || is_proxy)
-        return VXL_OK;
-    const vxl_shape_options shape = {.flags = walk->placement.is_thin ? VXL_SHAPE_THIN : 0,
-                                     .solid = VXL_SOLID_ENCLOSED,
-                                     .colour = VXL_COLOUR_MEAN};
-    const vxl_voxel_spec whole = {walk->placement.scene, &grid, shape};
-    vxl_solid_volume proxy;
-    const vxl_log_fn log = walk->context->log;
-    walk->context->log = NULL;
-    vxl_status status = vxl_solid_begin(walk->context, walk->backend, &whole, &proxy);
-    proxy.options = (vxl_fill_options){.keeps_surface = true,
+static vxl_status mark_solid(vxl_context *context, vxl_backend *backend, const vxl_voxel_spec *spec,
+                             bool is_proxy, vxl_octree **marked) {
+    const vxl_shape_options shape = {
+        .flags = spec->shape.flags & VXL_SHAPE_THIN, .solid = VXL_SOLID_ENCLOSED, .colour = VXL_COLOUR_MEAN};
+    const vxl_voxel_spec plain = {spec->scene, spec->grid, shape, .may_be_empty = !is_proxy,
+                                  .subgrid = spec->subgrid};
+    vxl_solid_volume solid;
+    const vxl_log_fn log = context->log;
+    context->log = NULL;
+    vxl_status status = vxl_solid_begin(context, backend, &plain, &solid);
+    solid.is_proxy = is_proxy;
+    solid.options = (vxl_fill_options){.keeps_surface = true,
                                        .leaf_channels = VXL_WITH_COLOUR,
                                        .surface_colour = VXL_PROXY_SURFACE,
                                        .given.of[VXL_CHANNEL_COLOUR] = VXL_PROXY_INTERIOR};
     if (status == VXL_OK)
-        status = vxl_octree_from_volume(walk->context, &proxy.volume, &solid->borders.proxy);
-    walk->context->log = log;
-    vxl_solid_end(&proxy);
+        status = vxl_octree_from_volume(context, &solid.volume, marked);
+    context->log = log;
+    vxl_solid_end(&solid);
     return status;
+}
+
+vxl_status vxl_mark_enclosed(vxl_context *context, vxl_backend *backend, const vxl_voxel_spec *spec,
+                             vxl_octree **marked) {
+    return mark_solid(context, backend, spec, false, marked);
+}
+
+/* Voxelizes the whole model coarsely if the bounds cut it. */
+static vxl_status build_proxy(vxl_solid_volume *solid) {
+    const vxl_region_walk *walk = &solid->surface.walk;
+    vxl_grid grid;
+    /* A proxy needs no proxy of its own: it holds all of the model, even where rounding says otherwise. */
+    if (!vxl_plan_proxy(&walk->placement, &solid->borders, &grid) || solid->is_proxy)
+        return VXL_OK;
+    const vxl_voxel_spec whole = {walk->placement.scene, &grid, solid->shape};
+    return mark_solid(walk->context, walk->backend, &whole, true, &solid->borders.proxy);
 }
 
 static vxl_status find_voids(vxl_solid_volume *solid) {
@@ -65,13 +75,8 @@ static vxl_status prepare(vxl_solid_volume *solid) {
     solid->is_prepared = true;
     if (encloses)
         VXL_TRY(build_proxy(solid));
-    VXL_TRY(vxl_shell_build(solid->context, &solid->surface.walk.placement, encloses, &solid->shell));
-    const uint64_t open_edges = solid->shell.mesh.open_edges;
-    if (open_edges > 0)
-        vxl_log(solid->context, VXL_LOG_WARNING,
-                "the mesh is not closed: it has %" PRIu64
-                " open edge%s; holes in bodies are spanned, and sheets are not filled",
-                open_edges, open_edges == 1 ? "" : "s");
+    VXL_TRY(vxl_shell_build(solid->context, &solid->surface.walk.placement,
+                            encloses ? VXL_SHELL_FILLS_CAVITIES : 0, &solid->shell));
     return encloses ? find_voids(solid) : VXL_OK;
 }
 

@@ -1,10 +1,51 @@
 /* Each map gives its nearest texel, so a point never shows a blend of two that lie side by side. */
 #include "voxelize/solid/surface_point.h"
 
+#include "voxelize/solid/shell/mesh.h"
+
 #include <srgb.h>
 
 /* A larger texture is read at the level that the surface shows, so that a solid needs no finer one. */
 enum { MOST_TEXELS_UNFILTERED = 1024 * 1024 };
+
+double vxl_distance_to_face(const double *const corners[3], const double point[3], double weights[3]) {
+    double normal[3];
+    vxl_area_normal(corners[0], corners[1], corners[2], normal);
+    bool lies_over = true;
+    for (int k = 0; k < 3; k++) {
+        double part[3];
+        vxl_area_normal(corners[(k + 1) % 3], corners[(k + 2) % 3], point, part);
+        weights[k] = vxl_dot(part, normal) / vxl_dot(normal, normal);
+        lies_over &= weights[k] >= 0;
+    }
+    const double height = vxl_height_above(point, corners[0], normal);
+    double least = lies_over ? height * height / vxl_dot(normal, normal) : HUGE_VAL;
+    for (int k = 0; k < 3 && !lies_over; k++) {
+        double share = 0;
+        const double distance = vxl_distance_to_edge(corners[k], corners[(k + 1) % 3], point, &share);
+        if (distance < least) {
+            least = distance;
+            weights[k] = 1 - share;
+            weights[(k + 1) % 3] = share;
+            weights[(k + 2) % 3] = 0;
+        }
+    }
+    return least;
+}
+
+vxl_surface_point vxl_point_on_face(const vxl_placement *placement, const vxl_shape_options *shape,
+                                    uint32_t instance, uint32_t face, const double near[3]) {
+    vxl_surface_point point = {placement->scene, shape};
+    const vxl_span own = {instance, face, 1};
+    vxl_triangle_cursor cursor = vxl_cursor_over_spans(placement, &own, 1);
+    if (vxl_cursor_has_face(&cursor))
+        (void)vxl_take_triangle(&cursor, &point.triangle);
+    assert(point.triangle.mesh);
+    point.triangle.cursor = NULL;
+    double(*corners)[3] = point.triangle.corners;
+    vxl_distance_to_face((const double *[]){corners[0], corners[1], corners[2]}, near, point.weights);
+    return point;
+}
 
 bool vxl_point_samples(const vxl_surface_point *point, vxl_slot slot) {
     if (slot == VXL_SLOT_MASK_UV ||

@@ -11,6 +11,12 @@ typedef struct vxl_surface_point {
     double weights[3]; /* barycentric */
 } vxl_surface_point;
 
+/* The squared distance to a triangle. `weights` gets the barycentric coordinates of the nearest point. */
+double vxl_distance_to_face(const double *const corners[3], const double point[3], double weights[3]);
+/* The point nearest to `near` on one of the scene's own triangles, which are neither welded nor flipped. */
+vxl_surface_point vxl_point_on_face(const vxl_placement *placement, const vxl_shape_options *shape,
+                                    uint32_t instance, uint32_t face, const double near[3]);
+
 /* The point's colour, with its emission unless the shape has that as a channel. It is never 0. */
 uint32_t vxl_colour_at(const vxl_surface_point *point);
 /* Writes the point's metallic, roughness and emission, as far as the shape has those channels. */

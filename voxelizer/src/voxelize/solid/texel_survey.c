@@ -156,7 +156,9 @@ vxl_status vxl_survey_texels(vxl_context *context, const vxl_voxel_spec *spec, v
     context->log = log;
     if (status == VXL_OK && vxl_is_shaded(&work.placement))
         status = survey_surface(context, &work);
-    if (status == VXL_OK && spec->shape.solid != VXL_SOLID_NONE && !spec->is_colourless)
+    const bool shades_points =
+        spec->shape.solid != VXL_SOLID_NONE || spec->shape.channels & VXL_WITH_DISTANCE;
+    if (status == VXL_OK && shades_points && !spec->is_colourless)
         status = survey_interior(context, &spec->shape, &work);
     /* The proxy has no colours, so it samples textures only for alpha tests. */
     vxl_grid grid;

@@ -235,3 +235,12 @@ vxl_status vxl_traversal_rewind(vxl_context *context, vxl_traversal *traversal) 
     }
     return sort_bins(context, root->cube.levels, &root->binned);
 }
+
+bool vxl_may_be_one_leaf(const vxl_placement *placement, const vxl_wanted_cells *wanted,
+                         const vxl_cube *cube) {
+    const vxl_box box = vxl_cube_box(placement, cube, 0);
+    bool is_within = !wanted || cube->levels <= wanted->grain;
+    for (int axis = 0; axis < 3; axis++)
+        is_within &= box.high[axis] - box.low[axis] == 1U << cube->levels;
+    return is_within;
+}

@@ -51,6 +51,10 @@ vxl_status vxl_traversal_split(vxl_context *context, vxl_traversal *traversal);
 vxl_status vxl_traversal_skip(vxl_context *context, vxl_traversal *traversal);
 void vxl_traversal_free(vxl_traversal *traversal);
 
+/* Whether the cube lies wholly within the bounds, and is no larger than a leaf that the caller can take. */
+bool vxl_may_be_one_leaf(const vxl_placement *placement, const vxl_wanted_cells *wanted,
+                         const vxl_cube *cube);
+
 static inline const vxl_traversal_node *vxl_current_node(const vxl_traversal *traversal) {
     assert(traversal->depth > 0);
     return &traversal->path[traversal->depth - 1].node;

@@ -16,6 +16,7 @@
 #define vxl_count_votes FOR_THIS_SET(vxl_count_votes)
 #define vxl_shade FOR_THIS_SET(vxl_shade)
 #define vxl_resolve FOR_THIS_SET(vxl_resolve)
+#define vxl_find_distances FOR_THIS_SET(vxl_find_distances)
 
 /* The chunk that these steps write to, and what they all read. */
 typedef struct vxl_target {
@@ -82,6 +83,9 @@ void vxl_shade(const vxl_target *target, const vxl_triangle_records *triangle, v
 void vxl_resolve(const vxl_target *target, uint32_t brick);
 void vxl_resolve_channels(const vxl_target *target, uint32_t brick);
 void vxl_count_votes(const vxl_target *target, uint32_t brick);
+
+/* This one is no step of voxelizing a chunk. */
+vxl_status vxl_find_distances(const vxl_distance_task *task);
 
 /* A slab is one of a brick's four layers along an axis. These are the bits of the first n, by axis and n. */
 static const uint64_t slabs_below[3][5] = {

@@ -119,4 +119,4 @@ static vxl_status voxelize_chunk(const vxl_chunk_task *task) {
     return status;
 }
 
-const vxl_kernels FOR_THIS_SET(vxl_kernels) = {vxl_snap_ordinary, voxelize_chunk};
+const vxl_kernels FOR_THIS_SET(vxl_kernels) = {vxl_snap_ordinary, voxelize_chunk, vxl_find_distances};

@@ -3,6 +3,7 @@
 
 #include "voxelize/snap.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 /* The fixed-point x that marks a point outside the guard band. */
@@ -74,9 +75,11 @@ static vxl_status add_pieces(vxl_context *context, size_t face, vxl_shell *shell
 }
 
 static vxl_status list_faces(vxl_context *context, vxl_shell *shell) {
-    const size_t count = shell->mesh.faces.count;
+    const size_t count = shell->uncut_face_count = shell->mesh.faces.count;
     for (size_t face = 0; face < count; face++) {
         VXL_TRY(vxl_poll_at(context, face));
+        if (shell->mesh.faces.at[face].weight == 0)
+            continue;
         const uint32_t *corners = shell->mesh.faces.at[face].corners;
         const vxl_fixed_corner *fixed = shell->fixed.at;
         if (fixed[corners[0]].at[0] == UNGUARDED || fixed[corners[1]].at[0] == UNGUARDED ||
@@ -92,7 +95,7 @@ static vxl_status list_faces(vxl_context *context, vxl_shell *shell) {
 }
 
 /* Gives each face its part's weight, and drops the faces of sheets and of invisible parts. */
-static vxl_status weight_faces(vxl_context *context, const vxl_placement *placement, bool fills_cavities,
+static vxl_status weight_faces(vxl_context *context, const vxl_placement *placement, uint32_t flags,
                                vxl_shell_mesh *mesh, vxl_shell_part *parts) {
     VXL_TRY(vxl_find_bodies(context, mesh, parts));
     for (const vxl_shell_face *face = mesh->faces.at; placement->has_alpha && face < VXL_END(mesh->faces);
@@ -100,26 +103,26 @@ static vxl_status weight_faces(vxl_context *context, const vxl_placement *placem
         parts[face->part].is_visible = parts[face->part].is_visible || vxl_is_visible(placement->scene, face);
     for (size_t part = 0; placement->has_alpha && part < mesh->part_count; part++)
         parts[part].weight = (int16_t)(parts[part].is_visible ? parts[part].weight : 0);
-    VXL_TRY(vxl_find_cavities(context, mesh, fills_cavities, parts));
+    VXL_TRY(vxl_find_cavities(context, mesh, flags & VXL_SHELL_FILLS_CAVITIES, parts));
     size_t kept = 0;
     for (size_t i = 0; i < mesh->faces.count; i++) {
         vxl_shell_face face = mesh->faces.at[i];
         face.weight = parts[face.part].weight;
         mesh->faces.at[kept] = face;
-        kept += face.weight != 0;
+        kept += face.weight != 0 || flags & VXL_SHELL_KEEPS_SHEETS;
     }
     mesh->faces.count = kept;
     return VXL_OK;
 }
 
-static vxl_status classify_parts(vxl_context *context, const vxl_placement *placement, bool fills_cavities,
+static vxl_status classify_parts(vxl_context *context, const vxl_placement *placement, uint32_t flags,
                                  vxl_shell_mesh *mesh) {
     /* One closed part is filled whichever way it is wound. */
     if (mesh->part_count == 1 && mesh->holes.count == 0 && !placement->has_alpha)
         return VXL_OK;
     vxl_shell_part *parts = NULL;
     VXL_TRY(VXL_ALLOCATE_LARGE(context, parts, mesh->part_count + 1));
-    const vxl_status status = weight_faces(context, placement, fills_cavities, mesh, parts);
+    const vxl_status status = weight_faces(context, placement, flags, mesh, parts);
     free(parts);
     return status;
 }
@@ -131,7 +134,7 @@ static vxl_status split_into_parts(vxl_context *context, const vxl_scene *scene,
     return vxl_close_gaps(context, mesh);
 }
 
-vxl_status vxl_shell_build(vxl_context *context, const vxl_placement *placement, bool fills_cavities,
+vxl_status vxl_shell_build(vxl_context *context, const vxl_placement *placement, uint32_t flags,
                            vxl_shell *shell) {
     *shell = (vxl_shell){0};
     vxl_shell_mesh *mesh = &shell->mesh;
@@ -145,7 +148,12 @@ vxl_status vxl_shell_build(vxl_context *context, const vxl_placement *placement,
         mesh->open_edges = open_edges;
     }
     VXL_TRY(vxl_add_caps(context, mesh));
-    VXL_TRY(classify_parts(context, placement, fills_cavities, mesh));
+    VXL_TRY(classify_parts(context, placement, flags, mesh));
+    if (open_edges > 0)
+        vxl_log(context, VXL_LOG_WARNING,
+                "the mesh is not closed: it has %" PRIu64
+                " open edge%s; holes in bodies are spanned, and sheets are not filled",
+                open_edges, open_edges == 1 ? "" : "s");
     VXL_TRY(snap_points(context, shell));
     return list_faces(context, shell);
 }

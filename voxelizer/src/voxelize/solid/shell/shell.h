@@ -18,10 +18,16 @@ typedef struct vxl_shell {
     /* The faces to count, all within the guard band. What lay beyond the band is cut off, but on the low side
      * of x it is flattened onto the band's border, so that a ray from there still crosses it. */
     vxl_numbers faces;
+    size_t uncut_face_count; /* the mesh's later faces are pieces of those that reach beyond the band */
 } vxl_shell;
 
-/* Follow it with vxl_shell_free() whatever it returns. */
-vxl_status vxl_shell_build(vxl_context *context, const vxl_placement *placement, bool fills_cavities,
+enum {
+    VXL_SHELL_FILLS_CAVITIES = 1,
+    VXL_SHELL_KEEPS_SHEETS = 2 /* their faces stay in the mesh, with a weight of 0 */
+};
+
+/* Warns if the mesh is not closed. Follow it with vxl_shell_free() whatever it returns. */
+vxl_status vxl_shell_build(vxl_context *context, const vxl_placement *placement, uint32_t flags,
                            vxl_shell *shell);
 void vxl_shell_free(vxl_shell *shell);
 

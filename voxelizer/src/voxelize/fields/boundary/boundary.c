@@ -1,0 +1,170 @@
+/* Runs the boundary's steps in order: the faces, their contacts, their sides, and then the pieces. */
+#include "base/task_queue.h"
+#include "voxelize/fields/boundary/pieces.h"
+
+enum { FACES_PER_TASK = 1024, PIECES_PER_TASK = 8192 };
+
+typedef struct boundary_builder {
+    vxl_face_set faces;
+    uint8_t *sides;
+    uint32_t *scene_faces;
+    vxl_piece_rules rules;
+    /* By task, in turn: its pieces, and whether it gave exactly one for each face. */
+    struct task_result {
+        vxl_pieces pieces;
+        vxl_segments segments;
+        bool has_changed;
+    } * results;
+    size_t result_count;
+} boundary_builder;
+
+/* Leaves out the faces without area, and those of sheets that are only caps or cannot be seen. */
+static vxl_status list_faces(vxl_context *context, const vxl_placement *placement, boundary_builder *own) {
+    vxl_face_set *faces = &own->faces;
+    VXL_TRY(VXL_ALLOCATE_LARGE(context, faces->normals, faces->count + 1));
+    VXL_TRY(VXL_ALLOCATE_LARGE(context, own->scene_faces, faces->mesh->points.count + 1));
+    VXL_TRY(VXL_RESERVE(context, faces->bvh.items, faces->count));
+    for (uint32_t number = 0; number < faces->count; number++) {
+        VXL_TRY(vxl_poll_at(context, number));
+        const vxl_shell_face *face = &faces->mesh->faces.at[number];
+        for (int k = 0; k < 3 && face->instance != VXL_ABSENT; k++)
+            own->scene_faces[face->corners[k]] = number;
+        double normal[3];
+        const double area = vxl_face_normal(faces->mesh, number, normal);
+        const bool is_seen =
+            face->instance != VXL_ABSENT && (!placement->has_alpha || vxl_is_visible(placement->scene, face));
+        if (!isnormal(area) || (face->weight == 0 && !is_seen))
+            continue;
+        for (int axis = 0; axis < 3; axis++)
+            faces->normals[number].at[axis] = normal[axis] / area;
+        vxl_cell_triangle triangle;
+        vxl_copy_corners(faces->mesh, number, &triangle);
+        const vxl_box box = vxl_triangle_bounds(&triangle);
+        faces->bvh.items.at[faces->bvh.items.count++] =
+            (vxl_bvh_item){vxl_widened_box(box.low, box.high, faces->tolerance), number};
+    }
+    return vxl_bvh_build(context, &faces->bvh);
+}
+
+static void warn_of_crowding(vxl_context *context, const vxl_face_set *faces) {
+    for (const uint64_t *contact = faces->contacts.at; contact < VXL_END(faces->contacts); contact++) {
+        if (*contact >> 32 == (uint32_t)*contact) {
+            vxl_log(
+                context, VXL_LOG_WARNING,
+                "over 10,000 long faces lie side by side, so not all were tested for crossing one another; "
+                "if they do, buried parts of them may count as surface");
+            return;
+        }
+    }
+}
+
+static vxl_status make_pieces(void *argument, size_t task, const vxl_pool_thread *thread) {
+    const boundary_builder *own = argument;
+    struct task_result *result = &own->results[task % own->result_count];
+    const vxl_bvh *bvh = &own->faces.bvh;
+    const size_t end = vxl_min_size((task + 1) * FACES_PER_TASK, bvh->items.count);
+    result->pieces.count = 0;
+    for (size_t i = task * FACES_PER_TASK; i < end; i++) {
+        const size_t before = result->pieces.count;
+        VXL_TRY(vxl_add_pieces(&own->rules, bvh->items.at[i].number, &result->segments, &result->pieces));
+        if (result->pieces.count != before + 1) {
+            result->has_changed = true;
+            VXL_TRY(vxl_check_cancelled(thread));
+        }
+    }
+    return VXL_OK;
+}
+
+/* The pieces follow the order of the hierarchy's faces, so that neighbours in space are close in memory. */
+static vxl_status gather_pieces(vxl_context *context, boundary_builder *own, vxl_pieces *pieces) {
+    const size_t tasks = own->faces.bvh.items.count / FACES_PER_TASK + 1;
+    const size_t result_count = vxl_min_size(4 * context->threads, tasks);
+    VXL_TRY(VXL_ALLOCATE(context, own->results, result_count));
+    own->result_count = result_count;
+    VXL_TRY(VXL_RESERVE(context, *pieces, own->faces.bvh.items.count));
+    vxl_task_queue queue;
+    vxl_task_queue_start(context, (vxl_task_plan){make_pieces, own, tasks, context->threads, result_count},
+                         &queue);
+    vxl_status status = VXL_OK;
+    while (queue.taken < tasks && status == VXL_OK) {
+        const vxl_pieces *made = &own->results[queue.taken % result_count].pieces;
+        status = vxl_task_queue_take(&queue);
+        if (status == VXL_OK)
+            status = VXL_APPEND(context, *pieces, made->at, made->count);
+    }
+    vxl_task_queue_stop(&queue);
+    return status;
+}
+
+/* Takes over the faces' hierarchy if each gave one piece, and else builds one. */
+static vxl_status index_pieces(vxl_context *context, boundary_builder *own, vxl_boundary *boundary) {
+    if (boundary->pieces.count >= UINT32_MAX)
+        return VXL_FAIL(context, VXL_ERROR_LIMIT, "the faces cut one another into over 4 billion pieces");
+    bool has_changed = false;
+    for (size_t i = 0; i < own->result_count; i++)
+        has_changed |= own->results[i].has_changed;
+    vxl_bvh *bvh = &boundary->bvh;
+    *bvh = own->faces.bvh;
+    own->faces.bvh = (vxl_bvh){0};
+    if (!has_changed) {
+        for (uint32_t i = 0; i < bvh->items.count; i++)
+            bvh->items.at[i].number = i;
+        return VXL_OK;
+    }
+    bvh->items.count = bvh->nodes.count = 0;
+    VXL_TRY(VXL_RESERVE(context, bvh->items, boundary->pieces.count));
+    for (uint32_t i = 0; i < boundary->pieces.count; i++) {
+        vxl_cell_triangle triangle;
+        memcpy(triangle.corners, boundary->pieces.at[i].corners, sizeof triangle.corners);
+        const vxl_box box = vxl_triangle_bounds(&triangle);
+        bvh->items.at[bvh->items.count++] = (vxl_bvh_item){vxl_widened_box(box.low, box.high, 0), i};
+    }
+    return vxl_bvh_build(context, bvh);
+}
+
+static vxl_status frame_pieces(void *argument, size_t task, const vxl_pool_thread *thread) {
+    (void)thread;
+    const vxl_boundary *boundary = argument;
+    const size_t end = vxl_min_size((task + 1) * PIECES_PER_TASK, boundary->pieces.count);
+    for (size_t i = task * PIECES_PER_TASK; i < end; i++)
+        vxl_frame_piece(&boundary->pieces.at[i], &boundary->frames[i]);
+    return VXL_OK;
+}
+
+static vxl_status find_pieces(vxl_context *context, const vxl_placement *placement,
+                              const vxl_octree *enclosed, boundary_builder *own, vxl_boundary *boundary) {
+    VXL_TRY(list_faces(context, placement, own));
+    VXL_TRY(VXL_ALLOCATE_LARGE(context, own->sides, own->faces.count + 1));
+    bool has_inside = enclosed;
+    for (size_t face = 0; face < own->faces.count && !has_inside; face++)
+        has_inside = own->faces.mesh->faces.at[face].weight != 0;
+    if (has_inside) {
+        VXL_TRY(vxl_find_contacts(context, &own->faces));
+        warn_of_crowding(context, &own->faces);
+        VXL_TRY(vxl_find_sides_of_patches(context, &own->faces, own->sides));
+    }
+    own->rules = (vxl_piece_rules){&own->faces, own->sides, own->scene_faces, enclosed, placement->grid.size};
+    VXL_TRY(gather_pieces(context, own, &boundary->pieces));
+    return index_pieces(context, own, boundary);
+}
+
+vxl_status vxl_boundary_build(vxl_context *context, const vxl_placement *placement, const vxl_shell *shell,
+                              const vxl_octree *enclosed, vxl_boundary *boundary) {
+    *boundary = (vxl_boundary){0};
+    boundary_builder own = {{&shell->mesh, shell->uncut_face_count,
+                             .tolerance = vxl_min(4 * shell->mesh.tolerance, 1.0 / VXL_FIXED_ONE)}};
+    const vxl_status status = find_pieces(context, placement, enclosed, &own, boundary);
+    for (size_t i = 0; i < own.result_count; i++)
+        VXL_FREE_ALL(own.results[i].pieces.at, own.results[i].segments.at);
+    VXL_FREE_ALL(own.faces.normals, own.faces.contacts.at, own.sides, own.scene_faces, own.results);
+    vxl_bvh_free(&own.faces.bvh);
+    VXL_TRY(status);
+    VXL_TRY(VXL_ALLOCATE_LARGE(context, boundary->frames, boundary->pieces.count + 1));
+    return vxl_run_tasks(context, frame_pieces, boundary, boundary->pieces.count / PIECES_PER_TASK + 1,
+                         context->threads);
+}
+
+void vxl_boundary_free(vxl_boundary *boundary) {
+    VXL_FREE_ALL(boundary->pieces.at, boundary->frames);
+    vxl_bvh_free(&boundary->bvh);
+}

@@ -1,0 +1,171 @@
+/* A face is cut where others meet it. Each polygon that is not buried is then made short enough, and
+ * triangulated. */
+#include "voxelize/fields/boundary/pieces.h"
+
+#include "voxelize/solid/borders.h"
+
+/* In cells. Distances are found in floats, whose error grows with a piece's length, so a longer one near the
+ * grid is halved. Pieces that may face a void are far shorter, since each is judged at one point. */
+enum { LONGEST_PIECE = 4096, LONGEST_BESIDE_VOID = 8 };
+/* How many cells from a piece a void may start. */
+enum { VOID_REACH = 3 };
+
+typedef struct piece_maker {
+    const vxl_piece_rules *rules;
+    uint32_t face;
+    vxl_pieces *pieces;
+} piece_maker;
+
+/* Whether the first cell off the surface, in that direction along the normal, is filled only for being
+ * enclosed. */
+static bool faces_void(const piece_maker *own, const vxl_point *from, double direction) {
+    const double *normal = own->rules->faces->normals[own->face].at;
+    for (int half_cells = 2; half_cells <= 2 * VOID_REACH; half_cells++) {
+        double centre[3];
+        vxl_cube cell = {0};
+        for (int axis = 0; axis < 3; axis++) {
+            centre[axis] = floor(from->at[axis] + direction * normal[axis] * half_cells / 2) + 0.5;
+            if (!(centre[axis] > 0 && centre[axis] < own->rules->size[axis]))
+                return false;
+            cell.corner[axis] = (uint32_t)centre[axis];
+        }
+        const uint32_t node = vxl_node_of(own->rules->enclosed, &cell);
+        if (node != VXL_PROXY_SURFACE)
+            return node == VXL_PROXY_INTERIOR && !vxl_is_point_inside(own->rules->faces, centre);
+    }
+    return false;
+}
+
+static vxl_status triangulate(const piece_maker *own, const vxl_convex *polygon, uint8_t own_sides) {
+    const vxl_shell_face *face = &own->rules->faces->mesh->faces.at[own->face];
+    uint32_t sides = own_sides;
+    if (own->rules->enclosed) {
+        const vxl_point point = vxl_point_within(polygon);
+        sides |= !(sides & VXL_INSIDE_BEHIND) && faces_void(own, &point, -1) ? VXL_INSIDE_BEHIND : 0;
+        sides |= !(sides & VXL_INSIDE_IN_FRONT) && faces_void(own, &point, 1) ? VXL_INSIDE_IN_FRONT : 0;
+    }
+    const bool is_cap = face->instance == VXL_ABSENT;
+    if (sides == VXL_BURIED || (sides == 0 && is_cap))
+        return VXL_OK;
+    const bool is_reversed = sides == VXL_INSIDE_IN_FRONT;
+    for (int k = 1; k + 1 < polygon->count; k++) {
+        vxl_piece piece = {.face = is_cap ? own->rules->scene_faces[face->corners[0]] : own->face,
+                           .kind = sides == 0           ? VXL_PIECE_OF_SHEET
+                                   : sides == own_sides ? VXL_PIECE_OF_BODY
+                                                        : VXL_PIECE_OF_VOID};
+        memcpy(piece.corners[0], polygon->corners[0], sizeof piece.corners[0]);
+        memcpy(piece.corners[1], polygon->corners[k + is_reversed], sizeof piece.corners[1]);
+        memcpy(piece.corners[2], polygon->corners[k + !is_reversed], sizeof piece.corners[2]);
+        VXL_TRY(VXL_PUSH(NULL, *own->pieces, piece));
+    }
+    return VXL_OK;
+}
+
+/* Halves the polygon until each part is short enough, or shorter than its distance from the grid. */
+static vxl_status shorten(const piece_maker *own, const vxl_convex *polygon, uint8_t sides) {
+    double longest = 0;
+    double middle = 0;
+    double gap = 0;
+    int longest_axis = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        double low = 0;
+        double high = 0;
+        vxl_span_of_convex(polygon, axis, &low, &high);
+        gap = vxl_max(gap, vxl_max(-high, low - own->rules->size[axis]));
+        if (high - low > longest) {
+            longest = high - low;
+            middle = (low + high) / 2;
+            longest_axis = axis;
+        }
+    }
+    if (longest <= vxl_max(gap, own->rules->enclosed ? LONGEST_BESIDE_VOID : LONGEST_PIECE))
+        return triangulate(own, polygon, sides);
+    vxl_convex halves[2];
+    vxl_split_across(polygon, longest_axis, middle, &halves[0], &halves[1]);
+    VXL_TRY(shorten(own, &halves[0], sides));
+    return shorten(own, &halves[1], sides);
+}
+
+/* Whether the polygon is so narrow that a ray from it may run in the crack between two bodies that touch. */
+static bool is_sliver(const vxl_convex *polygon, double tolerance) {
+    double area = 0;
+    double reach = 0;
+    for (int k = 1; k < polygon->count; k++) {
+        double normal[3];
+        vxl_area_normal(polygon->corners[0], polygon->corners[k - 1], polygon->corners[k], normal);
+        area += sqrt(vxl_dot(normal, normal));
+        reach = vxl_max(reach, vxl_squared_distance(polygon->corners[0], polygon->corners[k]));
+    }
+    return area < 2 * tolerance * sqrt(reach);
+}
+
+static vxl_status add_polygon(const piece_maker *own, const vxl_convex *polygon, uint8_t sides) {
+    const vxl_face_set *faces = own->rules->faces;
+    if (sides >= VXL_BURIED ||
+        (sides == 0 && faces->mesh->faces.at[own->face].weight != 0 && is_sliver(polygon, faces->tolerance)))
+        return VXL_OK;
+    return shorten(own, polygon, sides);
+}
+
+static vxl_status add_cut_polygon(void *user, const vxl_convex *polygon) {
+    const piece_maker *own = user;
+    return add_polygon(own, polygon,
+                       vxl_sides_at(own->rules->faces, own->face, vxl_point_within(polygon).at));
+}
+
+vxl_status vxl_add_pieces(const vxl_piece_rules *rules, uint32_t face, vxl_segments *segments,
+                          vxl_pieces *pieces) {
+    piece_maker own = {rules, face, pieces};
+    const size_t first = vxl_first_contact(rules->faces, face);
+    if (first < rules->faces->contacts.count && rules->faces->contacts.at[first] >> 32 == face)
+        return vxl_cut_face(rules->faces, face, segments, add_cut_polygon, &own);
+    const vxl_convex whole = vxl_convex_of_face(rules->faces, face);
+    return add_polygon(&own, &whole, rules->sides[face]);
+}
+
+/* Scales a vector to unit length, and returns the length that it had. */
+static double normalise(double vector[3]) {
+    const double length = sqrt(vxl_dot(vector, vector));
+    const double scale = length > 0 ? 1 / length : 0;
+    for (int axis = 0; axis < 3; axis++)
+        vector[axis] *= scale;
+    return length;
+}
+
+void vxl_frame_piece(const vxl_piece *piece, vxl_framed_triangle *frame) {
+    const double(*corners)[3] = piece->corners;
+    int apex = 0;
+    double longest = 0;
+    for (int k = 0; k < 3; k++) {
+        const double squared = vxl_squared_distance(corners[(k + 1) % 3], corners[(k + 2) % 3]);
+        apex = squared > longest ? k : apex;
+        longest = vxl_max(squared, longest);
+    }
+    double axes[3][3];
+    double to_apex[3];
+    vxl_subtract(corners[(apex + 2) % 3], corners[(apex + 1) % 3], axes[0]);
+    vxl_subtract(corners[apex], corners[(apex + 1) % 3], to_apex);
+    const double base = normalise(axes[0]);
+    axes[0][0] = base > 0 ? axes[0][0] : 1;
+    vxl_cross(axes[0], to_apex, axes[2]);
+    const double height = normalise(axes[2]);
+    if (height <= base * 1e-9) { /* any normal will do for a line */
+        const bool is_along_x = fabs(axes[0][0]) > 0.5;
+        vxl_cross(axes[0], (double[]){!is_along_x, is_along_x, 0}, axes[2]);
+        normalise(axes[2]);
+    }
+    vxl_cross(axes[2], axes[0], axes[1]);
+    memcpy(frame->apex, corners[apex], sizeof frame->apex);
+    for (int i = 0; i < 9; i++)
+        frame->axes[i / 3][i % 3] = (float)axes[i / 3][i % 3];
+    frame->height = (float)height;
+    const double left = vxl_clamp(vxl_dot(to_apex, axes[0]), 0, base);
+    for (int side = 0; side < 2; side++) {
+        const double width = side == 0 ? left : base - left;
+        const double length = sqrt(width * width + height * height);
+        frame->edges[side] =
+            length > 0 ? (struct vxl_slanted_edge){(float)width, (float)length, (float)(width / length),
+                                                   (float)(height / length)}
+                       : (struct vxl_slanted_edge){.across = 1};
+    }
+}

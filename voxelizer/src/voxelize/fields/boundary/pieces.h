@@ -1,0 +1,22 @@
+/* Turns faces into the pieces of the boundary. */
+#pragma once
+
+#include "voxelize/fields/boundary/boundary.h"
+#include "voxelize/fields/boundary/faces.h"
+
+/* What all threads read. */
+typedef struct vxl_piece_rules {
+    const vxl_face_set *faces;
+    const uint8_t *sides;        /* of the faces without a contact */
+    const uint32_t *scene_faces; /* by point: a face from the scene that uses it */
+    const vxl_octree *enclosed;  /* may be NULL */
+    const uint32_t *size;        /* of the grid */
+} vxl_piece_rules;
+
+/* Appends the face's pieces. `segments` is as for vxl_cut_face(). It runs on any thread, so it sets no
+ * message. */
+vxl_status vxl_add_pieces(const vxl_piece_rules *rules, uint32_t face, vxl_segments *segments,
+                          vxl_pieces *pieces);
+
+/* Fills in a piece's frame. */
+void vxl_frame_piece(const vxl_piece *piece, vxl_framed_triangle *frame);
