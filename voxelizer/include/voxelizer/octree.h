@@ -76,13 +76,38 @@ typedef struct vxl_comparison {
     vxl_channel_difference normal, metallic, roughness, emission, coverage, distance;
 } vxl_comparison;
 
-/* Which level of a voxel file to read. Level N is at most 2^N cells a side, and the last is the finest. */
+/* Cells connect through their faces, and those beyond the grid are empty. A new voxel takes its values from a
+ * voxel near it. Only cropping works on a volume with distances. Only it and VXL_OPERATION_LARGEST keep the
+ * coverage; the others leave it out with a warning. */
+typedef enum vxl_operation_kind {
+    VXL_OPERATION_CROP = 1, /* keeps the part of the grid that lies in `box`; the origin follows */
+    VXL_OPERATION_DILATE =
+        2, /* adds the cells within `cells` steps of a voxel; the grid grows as far as they need */
+    VXL_OPERATION_ERODE = 3,  /* removes the voxels within `cells` steps of an empty cell */
+    VXL_OPERATION_FILL = 4,   /* fills the empty cells that the outside cannot reach */
+    VXL_OPERATION_HOLLOW = 5, /* keeps the voxels that have a face on the outside */
+    VXL_OPERATION_LARGEST = 6 /* keeps the connected component that has the most voxels */
+} vxl_operation_kind;
+
+#define VXL_MAX_OPERATION_CELLS 1024
+
+/* A field that its kind does not use must be zeros. */
+typedef struct vxl_operation {
+    uint32_t kind;   /* a vxl_operation_kind */
+    uint32_t cells;  /* from 1 to VXL_MAX_OPERATION_CELLS */
+    uint32_t box[6]; /* x, y and z of the first cell, and then of the cell after the last */
+} vxl_operation;
+
+/* Which level of a voxel file to read, and what to do with it first. Level N is at most 2^N cells a side, and
+ * the last is the finest. */
 typedef struct vxl_level_options {
     uint32_t struct_size;
     uint32_t level; /* as for vxl_octree_coarsen(); by default the last */
     /* If this is not 0, a coarser level is read, with a note, where the nodes of `level` would take more
      * bytes than this or than 4 GiB. Every format but .svoz is first read whole all the same. */
     uint64_t max_bytes;
+    const vxl_operation *operations; /* applied in order to the finest level, before a coarser one is made */
+    uint64_t operation_count;
 } vxl_level_options;
 
 typedef enum vxl_save_flags {

@@ -126,6 +126,24 @@ VXL_API bool vxl_voxels_raycast(const vxl_voxels *voxels, const double origin[3]
 VXL_API vxl_status vxl_voxels_coarsen(vxl_context *context, const vxl_voxels *voxels, uint32_t level,
                                       vxl_voxels **coarse);
 
+/* Applies the operations in order. Their cost follows the volume's surface. The result may be empty. */
+VXL_API vxl_status vxl_voxels_apply(vxl_context *context, const vxl_voxels *voxels,
+                                    const vxl_operation *operations, uint64_t count, vxl_voxels **result);
+
+typedef enum vxl_combination {
+    VXL_UNION =
+        0, /* the voxels of either, on a grid that holds both; where both have one, the first's values win */
+    VXL_INTERSECT = 1, /* the first's voxels that the second has too, on the first's grid */
+    VXL_SUBTRACT = 2   /* the first's voxels that the second lacks, on the first's grid */
+} vxl_combination;
+
+/* The two need equal voxel sizes, no unequal units, and origins a whole number of cells apart; or else no
+ * placement and equal sizes. Otherwise it is VXL_ERROR_DATA. The second's ids get new numbers where they
+ * would clash. If both have distances, the result is the level set of their combination. The coverage is left
+ * out with a warning. The result may be empty. */
+VXL_API vxl_status vxl_voxels_combine(vxl_context *context, vxl_combination how, const vxl_voxels *a,
+                                      const vxl_voxels *b, vxl_voxels **result);
+
 /* Encodes the volume as nodes. Refuses an octree of more than 4 GiB. */
 VXL_API vxl_status vxl_octree_build(vxl_context *context, const vxl_voxels *voxels, vxl_octree **octree);
 

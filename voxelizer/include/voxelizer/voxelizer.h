@@ -54,11 +54,16 @@ typedef struct vxl_report {
  * without any voxel is VXL_ERROR_EMPTY, with the reason. `report` may be NULL. */
 VXL_API vxl_status vxl_run(vxl_context *context, const vxl_job *job, vxl_report *report);
 
-/* Writes a voxel file in another format or at a coarser level, and refuses an empty one. A .svoz is streamed,
- * and the output may be the input without VXL_SAVE_FORCE. `level`, `save` and `report` may be NULL. The
- * report has no triangles and no device. */
+/* Writes a voxel file in another format, after operations or at a coarser level, and refuses an empty one. A
+ * .svoz is streamed, and the output may be the input without VXL_SAVE_FORCE. `level`, `save` and `report` may
+ * be NULL. The report has no triangles and no device. */
 VXL_API vxl_status vxl_convert_file(vxl_context *context, const char *input, const vxl_level_options *level,
                                     const char *output, const vxl_save_options *save, vxl_report *report);
+
+/* Works like vxl_voxels_combine(), from two voxel files to a third, in flat memory. Both must store their
+ * placement. An empty result is VXL_ERROR_EMPTY. `save` and `report` may be NULL. */
+VXL_API vxl_status vxl_combine_files(vxl_context *context, vxl_combination how, const char *a, const char *b,
+                                     const char *output, const vxl_save_options *save, vxl_report *report);
 
 /* Bakes a model file, like vxl_scene_load() and then vxl_scene_save(). `flags` is 0 or VXL_SAVE_FORCE. `load`
  * and `report` may be NULL. The report has no grid, no voxels and no device. */

@@ -2,12 +2,13 @@
 
 #include "octree/operations.h"
 #include "volume/compare.h"
+#include "volume/editing/apply.h"
 #include "volume/voxels.h"
 
 #include <stdlib.h>
 
 #define POINT_TO(name) vxl_##name##_volume,
-static vxl_operation *const operations[] = {VXL_OPERATIONS(POINT_TO)};
+static vxl_operation_fn *const operations[] = {VXL_OPERATIONS(POINT_TO)};
 enum { OPERATION_COUNT = sizeof operations / sizeof operations[0] };
 
 /* Makes the volume the file's present one, unless it is NULL. Returns `status`. */
@@ -34,8 +35,14 @@ static void use_octree(vxl_context *context, vxl_voxel_file *file, vxl_octree *o
 }
 
 static vxl_status apply_operations(vxl_context *context, const char *path, const vxl_level_options *options,
-                                   vxl_voxel_file *file) {
+                                   const char *output, vxl_voxel_file *file) {
     file->is_empty = file->volume->voxels == 0;
+    const vxl_editing editing = {context, path, output, .may_be_empty = !output || file->is_empty};
+    vxl_volume *edited = NULL;
+    VXL_TRY(adopt(
+        file,
+        vxl_apply_operations(&editing, options->operations, options->operation_count, file->volume, &edited),
+        &edited));
     for (size_t i = 0; i < OPERATION_COUNT; i++) {
         vxl_volume *result = NULL;
         VXL_TRY(adopt(file, operations[i](context, path, options, file->volume, &result), &result));
@@ -49,18 +56,20 @@ static vxl_status apply_operations(vxl_context *context, const char *path, const
 }
 
 vxl_status vxl_voxel_file_open(vxl_context *context, vxl_input source, const vxl_level_options *options,
-                               vxl_stage stage, vxl_voxel_file *file) {
+                               const char *output, vxl_voxel_file *file) {
+    const vxl_stage stage = output ? VXL_STAGE_BUILD : VXL_STAGE_LOAD;
     *file = (vxl_voxel_file){.input = source};
     const char *path = source.path;
     vxl_level_options wanted = {0};
     if (options)
         VXL_TRY(vxl_struct_read(context, "vxl_level_options", options, &wanted, sizeof wanted));
+    VXL_TRY(vxl_check_operations(context, wanted.operations, wanted.operation_count));
     VXL_TRY(vxl_format_to_read(context, path, &file->format));
     if (!(file->file_path = vxl_new_text("%.*s", (int)(vxl_tile_suffix(path) - path), path)))
         return VXL_OUT_OF_MEMORY(context);
     if (!source.data)
         VXL_TRY(vxl_input_open(context, file->file_path, &file->input));
-    VXL_TRY(VXL_RESERVE(context, file->to_close, 1 + OPERATION_COUNT));
+    VXL_TRY(VXL_RESERVE(context, file->to_close, 2 + OPERATION_COUNT));
     if (file->format->read) {
         vxl_octree *octree = NULL;
         VXL_TRY(vxl_name_invalid_file(context, path, file->format->read(context, &file->input, &octree)));
@@ -69,7 +78,7 @@ vxl_status vxl_voxel_file_open(vxl_context *context, vxl_input source, const vxl
         vxl_volume *streamed = NULL;
         VXL_TRY(adopt(file, file->format->open(context, &file->input, path, stage, &streamed), &streamed));
     }
-    return apply_operations(context, path, &wanted, file);
+    return apply_operations(context, path, &wanted, output, file);
 }
 
 void vxl_voxel_file_close(vxl_voxel_file *file) {
@@ -97,7 +106,7 @@ vxl_status vxl_octree_load(vxl_context *context, const char *path, const vxl_lev
                            vxl_octree **octree) {
     VXL_REQUIRE_TO_CREATE(context, octree, path);
     vxl_voxel_file file;
-    vxl_status status = vxl_voxel_file_open(context, (vxl_input){path}, options, VXL_STAGE_LOAD, &file);
+    vxl_status status = vxl_voxel_file_open(context, (vxl_input){path}, options, NULL, &file);
     if (status == VXL_OK)
         status = take_octree(context, path, &file, octree);
     vxl_voxel_file_close(&file);
@@ -108,7 +117,7 @@ static vxl_status load_voxels(vxl_context *context, vxl_input source, const vxl_
                               vxl_voxels **voxels) {
     vxl_voxel_file file;
     bool is_too_large = false;
-    vxl_status status = vxl_voxel_file_open(context, source, options, VXL_STAGE_LOAD, &file);
+    vxl_status status = vxl_voxel_file_open(context, source, options, NULL, &file);
     if (status == VXL_OK && file.volume->key_of)
         status = file.volume->must_exceed(file.volume, VXL_MAX_OCTREE_BYTES, &is_too_large);
     if (is_too_large)
@@ -146,7 +155,7 @@ static vxl_status describe(vxl_context *context, const vxl_voxel_file *file, vxl
 vxl_status vxl_describe_file(vxl_context *context, const char *path, vxl_octree_info *info) {
     VXL_REQUIRE(context, path && info);
     vxl_voxel_file file;
-    vxl_status status = vxl_voxel_file_open(context, (vxl_input){path}, NULL, VXL_STAGE_LOAD, &file);
+    vxl_status status = vxl_voxel_file_open(context, (vxl_input){path}, NULL, NULL, &file);
     if (status == VXL_OK)
         status = describe(context, &file, info);
     vxl_voxel_file_close(&file);
@@ -156,7 +165,7 @@ vxl_status vxl_describe_file(vxl_context *context, const char *path, vxl_octree_
 static vxl_status compare(vxl_context *context, const char *paths[2], vxl_voxel_file files[2],
                           vxl_comparison *comparison) {
     for (int i = 0; i < 2; i++)
-        VXL_TRY(vxl_voxel_file_open(context, (vxl_input){paths[i]}, NULL, VXL_STAGE_LOAD, &files[i]));
+        VXL_TRY(vxl_voxel_file_open(context, (vxl_input){paths[i]}, NULL, NULL, &files[i]));
     return vxl_compare_volumes(context, files[0].volume, files[1].volume, comparison);
 }
 

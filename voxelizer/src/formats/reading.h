@@ -17,8 +17,9 @@ typedef struct vxl_voxel_file {
     VXL_LIST(vxl_volume *) to_close; /* the volume of a file that is streamed, and then each operation's */
 } vxl_voxel_file;
 
-/* `source` has a path, and has data if the file is in memory. `options` may be NULL. Follow it with
- * vxl_voxel_file_close() whatever it returns. */
+/* `source` has a path, and has data if the file is in memory. `options` may be NULL. `output` is the path
+ * that it is being converted to, or NULL: operations keep their scratch files beside it, and must leave a
+ * voxel. Follow it with vxl_voxel_file_close() whatever it returns. */
 vxl_status vxl_voxel_file_open(vxl_context *context, vxl_input source, const vxl_level_options *options,
-                               vxl_stage stage, vxl_voxel_file *file);
+                               const char *output, vxl_voxel_file *file);
 void vxl_voxel_file_close(vxl_voxel_file *file);

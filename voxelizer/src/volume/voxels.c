@@ -110,6 +110,10 @@ vxl_held_volume vxl_voxels_as_volume(const vxl_voxels *voxels) {
     return held;
 }
 
+const vxl_voxels *vxl_voxels_of(const vxl_volume *volume) {
+    return volume->next == next_chunk ? ((const vxl_held_volume *)volume)->voxels : NULL;
+}
+
 uint64_t vxl_voxels_count(const vxl_voxels *voxels) {
     return voxels ? voxels->description.voxels : 0;
 }

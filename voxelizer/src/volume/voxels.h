@@ -40,6 +40,8 @@ typedef struct vxl_held_volume {
 } vxl_held_volume;
 
 vxl_held_volume vxl_voxels_as_volume(const vxl_voxels *voxels);
+/* Returns NULL for any volume but one of those. */
+const vxl_voxels *vxl_voxels_of(const vxl_volume *volume);
 
 /* A cube of the volume's octree. */
 typedef struct vxl_tree_node {
