@@ -75,7 +75,7 @@ vxl_status vxl_put_dense_array(vxl_store *store, const int axes[3], vxl_stream *
                           row_cells * store->size[axes[1]]};
     const uint32_t channel = dense.type ? (uint32_t)(dense.type - vxl_element_types) : VXL_CHANNEL_COLOUR;
     for (size_t i = 0; channel == VXL_CHANNEL_DISTANCE && i < FAR_CELLS; i++) {
-        dense.far[0][i] = (float)vxl_far_distance(store);
+        dense.far[0][i] = (float)vxl_store_far_distance(store);
         dense.far[1][i] = -dense.far[0][i];
     }
     const vxl_scan scan = {{axes[0], axes[1], axes[2]},

@@ -45,7 +45,7 @@ static void survey_distances(vxl_store *store, const vxl_chunk *chunk) {
     store->farthest = vxl_float_of_value((uint32_t)farthest);
 }
 
-double vxl_far_distance(const vxl_store *store) {
+double vxl_store_far_distance(const vxl_store *store) {
     const double far =
         has_finite_band(store) ? store->band * store->lattice.voxel_size : (double)store->farthest;
     return fmin(fmax(far, FLT_MIN), FLT_MAX);

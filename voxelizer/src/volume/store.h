@@ -48,7 +48,7 @@ vxl_status vxl_store_fill(vxl_store *store, vxl_volume *volume, const vxl_store_
 void vxl_store_free(vxl_store *store);
 
 /* Returns the distance that stands for cells beyond the band, which is positive and fits a float. */
-double vxl_far_distance(const vxl_store *store);
+double vxl_store_far_distance(const vxl_store *store);
 
 /* Returns the chunk that holds the cell, or NULL. */
 const vxl_stored_chunk *vxl_store_find(const vxl_store *store, const uint32_t cell[3]);

@@ -63,7 +63,7 @@ vxl_status vxl_vdb_choose_grids(const vxl_store *store, vxl_vdb_grids *grids) {
             grids->at[grids->count++] = &types[row];
     }
     /* OpenVDB divides the background by the voxel size, and must not find less than the band. */
-    const double far = vxl_far_distance(store);
+    const double far = vxl_store_far_distance(store);
     grids->background = (float)far < far ? nextafterf((float)far, FLT_MAX) : (float)far;
     grids->least_inactive = vxl_value_of_float((float)far);
     vxl_tabulate_linear(grids->linear);
