@@ -51,8 +51,7 @@ double vxl_store_far_distance(const vxl_store *store) {
     return fmin(fmax(far, FLT_MIN), FLT_MAX);
 }
 
-static vxl_status add_chunk(void *user, const vxl_chunk *given) {
-    vxl_store *store = user;
+vxl_status vxl_store_add(vxl_store *store, const vxl_chunk *given) {
     const vxl_store_limits *limits = &store->limits;
     vxl_chunk chunk = *given;
     store->voxels += chunk.voxels;
@@ -79,6 +78,10 @@ static vxl_status add_chunk(void *user, const vxl_chunk *given) {
         vxl_pack_chunk(&chunk, room);
     }
     return VXL_APPEND(store->context, store->chunks, &stored, 1);
+}
+
+static vxl_status add_chunk(void *store, const vxl_chunk *chunk) {
+    return vxl_store_add(store, chunk);
 }
 
 vxl_store vxl_store_for(vxl_context *context, const vxl_volume *volume, vxl_channel_set channels,

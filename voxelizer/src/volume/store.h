@@ -45,6 +45,8 @@ vxl_store vxl_store_for(vxl_context *context, const vxl_volume *volume, vxl_chan
                         const vxl_output *output);
 /* Appends the volume's chunks. vxl_store_find() works only if the store has one volume. */
 vxl_status vxl_store_fill(vxl_store *store, vxl_volume *volume, const vxl_store_limits *limits);
+/* Appends one standard chunk, or a larger leaf. It must have a voxel, and come after all the others. */
+vxl_status vxl_store_add(vxl_store *store, const vxl_chunk *given);
 void vxl_store_free(vxl_store *store);
 
 /* Returns the distance that stands for cells beyond the band, which is positive and fits a float. */
