@@ -4,6 +4,8 @@ voxelizer_use_library(EXPAT HEADER expat.h LIBRARY expat FOR "3MF and other XML"
 voxelizer_use_library(ZIP HEADER zip.h LIBRARY zip FOR "3MF and .zip archives")
 voxelizer_use_library(MESHOPT HEADER meshoptimizer.h LIBRARY meshoptimizer FOR "glTF that is compressed with meshopt")
 voxelizer_use_draco()
+voxelizer_use_library(LZF HEADER lzf.h HEADER_SUFFIXES liblzf LIBRARY lzf FOR "compressed PCD point clouds")
+voxelizer_use_later_library(LASZIP SONAME liblaszip.so.8 FOR "LAZ point clouds")
 voxelizer_use_library(PNG HEADER png.h LIBRARY png16 png FOR "reading large PNG images faster, in less memory")
 voxelizer_use_library(JPEG HEADER jpeglib.h LIBRARY jpeg FOR "reading large JPEG images faster, in less memory")
 voxelizer_use_library(WEBP HEADER webp/decode.h LIBRARY webp FOR "WebP images")

@@ -12,7 +12,7 @@ static const vxl_reader *choose_reader(const vxl_import *import) {
         if ((*row)->extensions && vxl_matches_any(import->path, vxl_path_ends_in, (*row)->extensions))
             named = *row;
     }
-    if (named && (!named->has_signature || named->has_signature(import)))
+    if (named && (named->has_signature ? named->has_signature(import) : !named->has_common_names))
         return named;
     for (const vxl_reader *const *row = vxl_readers; *row; row++) {
         if ((*row)->has_signature && (*row)->has_signature(import))

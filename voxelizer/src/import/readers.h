@@ -7,8 +7,8 @@
  * are tried in this order, and Assimp gets the files that no other reader claims. */
 /* clang-format off */
 #define VXL_READERS(X)                                                                                       \
-    X(baked) X(obj) X(ply) X(stl) X(off) X(gltf) X(fbx) X(3mf) X(ifc) X(zip) X(usd) X(step)                  \
-    X(other_archive) X(assimp)
+    X(baked) X(obj) X(ply) X(stl) X(off) X(gltf) X(fbx) X(3mf) X(ifc) X(zip) X(las) X(pcd) X(xyz)            \
+    X(usd) X(step) X(other_archive) X(assimp)
 /* clang-format on */
 
 /* A reader sets one of `read`, `read_copy` and `refusal`. Its messages leave out the model's name. */
@@ -23,6 +23,8 @@ typedef struct vxl_reader {
     const char *refusal; /* the error message for a format that is recognized but not read */
     /* The reader may start a process, so it calls vxl_import_start_other_work() itself after that. */
     bool may_fork;
+    /* Files of other formats have its extensions too, as with .txt, so their signatures go first. */
+    bool has_common_names;
 } vxl_reader;
 
 #define VXL_DECLARE_READER(name) extern const vxl_reader vxl_##name##_reader;

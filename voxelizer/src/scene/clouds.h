@@ -4,8 +4,12 @@
 #include "scene/points.h"
 #include "scene/records.h"
 
+#include <voxelizer/scene.h>
+
 /* A voxel's sums note the cloud in 16 bits. */
 enum { VXL_MAX_CLOUDS = 1 << 16 };
+
+#define VXL_MAX_POINTS (1ULL << 40) /* in one cloud */
 
 typedef struct vxl_cloud {
     vxl_point_source *source; /* owned */
@@ -23,16 +27,21 @@ typedef struct vxl_cloud {
 
 typedef VXL_LIST(vxl_cloud) vxl_clouds;
 
+/* cloud_bounds.c */
 /* Reads all of the cloud's points. It sets the pass's `take` and `user`. */
 vxl_status vxl_measure_cloud(vxl_context *context, vxl_cloud *cloud, vxl_point_pass *pass);
-void vxl_cloud_free(vxl_cloud *cloud);
-
-/* Appends the cloud, and zeroes the caller's copy. If it fails, the caller still owns the cloud. */
-vxl_status vxl_clouds_add(vxl_context *context, vxl_clouds *clouds, vxl_cloud *cloud);
 /* Moves the clouds. A turn by other than right angles reads their points again, for their bounds. */
 vxl_status vxl_clouds_transform(vxl_context *context, vxl_clouds *clouds, const vxl_affine *transform);
 /* Adds their bounds and their rounding to the totals. */
 void vxl_clouds_include(const vxl_clouds *clouds, vxl_totals *totals);
+
+/* caller_points.c. Gives the cloud a source that holds a copy of the arrays, which must have been checked. */
+vxl_status vxl_cloud_of_arrays(vxl_context *context, const vxl_points_desc *desc, vxl_cloud *cloud);
+
+/* clouds.c */
+void vxl_cloud_free(vxl_cloud *cloud);
+/* Appends the cloud, and zeroes the caller's copy. If it fails, the caller still owns the cloud. */
+vxl_status vxl_clouds_add(vxl_context *context, vxl_clouds *clouds, vxl_cloud *cloud);
 uint64_t vxl_count_points(const vxl_clouds *clouds);
 bool vxl_clouds_have_ids(const vxl_clouds *clouds);
 /* Fails if there is a cloud, saying that `what` is only for meshes. */

@@ -22,7 +22,7 @@ static const int first_meanings[VXL_SOUP_ARRAYS] = {VXL_PLY_X, VXL_PLY_NORMAL_X,
 static bool has_array(const vxl_ply_element *element, int array) {
     bool has = element != NULL;
     for (int i = 0; has && i < (array == VXL_UVS ? 2 : 3); i++)
-        has = element->types[first_meanings[array] + i] != VXL_PLY_NONE;
+        has = element->types[first_meanings[array] + i] != VXL_NO_NUMBER;
     return has;
 }
 
@@ -50,7 +50,7 @@ static vxl_status read_list(ply_reader *reader, const vxl_ply_property *property
 static vxl_status read_row(ply_reader *reader, const vxl_ply_element *element) {
     for (size_t i = 0; i < element->property_count; i++) {
         const vxl_ply_property *property = &reader->ply.properties.at[element->first_property + i];
-        VXL_TRY(property->length_type != VXL_PLY_NONE
+        VXL_TRY(property->length_type != VXL_NO_NUMBER
                     ? read_list(reader, property)
                     : vxl_ply_read_value(&reader->ply, property->type, &reader->row[property->meaning]));
     }
@@ -185,8 +185,8 @@ static bool has_only_plain_corners(const ply_reader *reader) {
     const vxl_ply *ply = &reader->ply;
     const vxl_ply_property *list = &ply->properties.at[reader->faces->first_property];
     return ply->format == VXL_PLY_LITTLE_ENDIAN && reader->faces->property_count == 1 &&
-           !reader->has_strips && list->length_type == VXL_PLY_UINT8 &&
-           (list->type == VXL_PLY_INT32 || list->type == VXL_PLY_UINT32);
+           !reader->has_strips && list->length_type == VXL_UINT8 &&
+           (list->type == VXL_INT32 || list->type == VXL_UINT32);
 }
 
 /* Takes triangles with plain corners from `*row` up to `end`. Nearly every face of a large file is one. */
@@ -247,13 +247,15 @@ static vxl_status read_ply(ply_reader *reader) {
     for (size_t i = 0; i < ply->elements.count; i++)
         VXL_TRY(read_rows(reader, &ply->elements.at[i]));
     if ((ply->at = vxl_skip_space(ply->at)) < ply->file->data + ply->file->bytes && *ply->at)
-        return vxl_ply_fail(ply, "there is more than its header announces, so one of the two is wrong");
+        return vxl_ply_fail(ply, VXL_PLY_HAS_MORE);
     const vxl_ply_element *coloured =
         reader->soup.indexed >> VXL_COLOURS & 1 ? reader->faces : reader->vertices;
-    vxl_soup_scale_colours(&reader->soup, coloured->types[VXL_PLY_RED] < VXL_PLY_FLOAT);
+    vxl_soup_scale_colours(&reader->soup, coloured->types[VXL_PLY_RED] < VXL_FLOAT);
+    if (!vxl_ply_has_faces(ply))
+        return vxl_ply_hold_points(ply, &reader->soup);
     import->scene->origin.vertices =
         reader->soup.indexed == 1U << VXL_POSITIONS ? reader->vertices->rows : reader->soup.lists.at->corners;
-    if (ply->format != VXL_PLY_TEXT && reader->vertices->types[VXL_PLY_X] == VXL_PLY_FLOAT &&
+    if (ply->format != VXL_PLY_TEXT && reader->vertices->types[VXL_PLY_X] == VXL_FLOAT &&
         reader->farthest > 0)
         import->scene->origin.step = vxl_float_step(reader->farthest);
     VXL_TRY(vxl_ply_apply_materials(ply, &reader->materials, &reader->soup));
@@ -270,8 +272,14 @@ static vxl_status read_copy(vxl_import *import, vxl_mapping *file) {
     return status;
 }
 
+static vxl_status read_file(vxl_import *import) {
+    bool is_read = false;
+    VXL_TRY(vxl_ply_stream_points(import, &is_read));
+    return is_read ? VXL_OK : vxl_read_copy(import, read_copy);
+}
+
 static bool has_signature(const vxl_import *import) {
     return vxl_strncasecmp(import->head, "ply\n", 4) == 0 || vxl_strncasecmp(import->head, "ply\r", 4) == 0;
 }
 
-const vxl_reader vxl_ply_reader = {VXL_NAMES(".ply"), has_signature, .read_copy = read_copy};
+const vxl_reader vxl_ply_reader = {VXL_NAMES(".ply"), has_signature, read_file};

@@ -1,22 +1,8 @@
 /* Stanford PLY: its header, and the values that follow. */
 #pragma once
 
+#include "import/points/records.h"
 #include "import/polygons/soup.h"
-
-/* Each signed type of integer comes before its unsigned one. */
-typedef enum vxl_ply_type {
-    VXL_PLY_NONE,
-    VXL_PLY_INT8,
-    VXL_PLY_UINT8,
-    VXL_PLY_INT16,
-    VXL_PLY_UINT16,
-    VXL_PLY_INT32,
-    VXL_PLY_UINT32,
-    VXL_PLY_INT64,
-    VXL_PLY_UINT64,
-    VXL_PLY_FLOAT,
-    VXL_PLY_DOUBLE
-} vxl_ply_type;
 
 /* What a property means. The single values come first. */
 enum {
@@ -35,7 +21,7 @@ enum {
 };
 
 typedef struct vxl_ply_property {
-    vxl_ply_type type, length_type; /* the second only for a list */
+    vxl_number_type type, length_type; /* the second only for a list */
     int meaning;
 } vxl_ply_property;
 
@@ -45,7 +31,7 @@ typedef struct vxl_ply_element {
     size_t first_property, property_count;
     size_t row_bytes; /* in binary, if it has no list */
     bool has_list;
-    vxl_ply_type types[VXL_PLY_MEANINGS]; /* by meaning; VXL_PLY_NONE for what it lacks */
+    vxl_number_type types[VXL_PLY_MEANINGS]; /* by meaning; VXL_NO_NUMBER for what it lacks */
 } vxl_ply_element;
 
 typedef struct vxl_ply {
@@ -55,6 +41,7 @@ typedef struct vxl_ply {
     VXL_LIST(vxl_ply_element) elements;
     VXL_LIST(vxl_ply_property) properties;
     const char *at; /* the next value */
+    bool is_head; /* `file` is only the start of the import's file, and reading it leaves the import alone */
 } vxl_ply;
 
 static inline size_t vxl_ply_bytes_left(const vxl_ply *ply) {
@@ -66,12 +53,21 @@ static inline size_t vxl_ply_bytes_left(const vxl_ply *ply) {
 vxl_status vxl_ply_read_header(vxl_ply *ply);
 /* The first element of that name that has rows, or NULL. */
 const vxl_ply_element *vxl_ply_element_named(const vxl_ply *ply, const char *name);
-vxl_status vxl_ply_read_value(vxl_ply *ply, vxl_ply_type type, double *value);
+vxl_status vxl_ply_read_value(vxl_ply *ply, vxl_number_type type, double *value);
 /* Reads a fixed-size row into `row`, by its properties' meanings. The file must hold the whole row. */
 void vxl_ply_read_fixed_row(vxl_ply *ply, const vxl_ply_element *element, double *row);
 vxl_status vxl_ply_truncated(const vxl_ply *ply);
 /* Fails with a message that names the line, or in a binary file the byte. */
 vxl_status vxl_ply_fail(const vxl_ply *ply, const char *cause);
+
+#define VXL_PLY_HAS_MORE "there is more than its header announces, so one of the two is wrong"
+
+/* ply_points.c */
+bool vxl_ply_has_faces(const vxl_ply *ply);
+/* Reads a file without faces as a point cloud, if its rows can be read in parts. */
+vxl_status vxl_ply_stream_points(vxl_import *import, bool *is_read);
+/* Makes a point cloud of the vertices of any other such file, which has been read whole. */
+vxl_status vxl_ply_hold_points(const vxl_ply *ply, const vxl_soup *soup);
 
 /* The rows of a `material` element, and which of them each face uses. */
 typedef struct vxl_ply_materials {

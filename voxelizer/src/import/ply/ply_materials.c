@@ -27,7 +27,7 @@ vxl_status vxl_ply_find_materials(const vxl_ply *ply, const vxl_ply_element *ver
 
 /* Scales a value from its type's range to 0 to 1. Writers also keep bytes in a wider integer. */
 static double share_of(const vxl_ply_element *element, const double *row, int meaning, double greatest) {
-    if (element->types[meaning] >= VXL_PLY_FLOAT)
+    if (element->types[meaning] >= VXL_FLOAT)
         return row[meaning];
     return row[meaning] / (greatest > 2 * UINT8_MAX ? UINT16_MAX : UINT8_MAX);
 }

@@ -1,11 +1,10 @@
 /* A PLY's header, and its values one by one. */
 #include "import/ply/ply.h"
 
-/* Each type has two names, in the order of vxl_ply_type. */
+/* Each type has two names, in the order of vxl_number_type. */
 static const char *const type_names[] = {
     "char",   "int8",  "uchar", "uint8",  "short",  "int16", "ushort",  "uint16", "int",     "int32", "uint",
     "uint32", "int64", "int64", "uint64", "uint64", "float", "float32", "double", "float64", NULL};
-static const size_t type_bytes[] = {[VXL_PLY_INT8] = 1, 1, 2, 2, 4, 4, 8, 8, [VXL_PLY_FLOAT] = 4, 8};
 
 /* clang-format off */
 static const char *const meanings[VXL_PLY_MEANINGS][4] = {
@@ -39,14 +38,14 @@ vxl_status vxl_ply_fail(const vxl_ply *ply, const char *cause) {
         is_text ? vxl_line_number(ply->file, ply->at) : ply->file->bytes - vxl_ply_bytes_left(ply), cause);
 }
 
-static vxl_ply_type type_named(vxl_word word) {
+static vxl_number_type type_named(vxl_word word) {
     const uint32_t index = vxl_index_of_keyword(word, type_names);
-    return type_names[index] ? VXL_PLY_INT8 + index / 2 : VXL_PLY_NONE;
+    return type_names[index] ? VXL_INT8 + index / 2 : VXL_NO_NUMBER;
 }
 
-static vxl_status check_type(const vxl_ply *ply, vxl_word word, vxl_ply_type *type) {
+static vxl_status check_type(const vxl_ply *ply, vxl_word word, vxl_number_type *type) {
     *type = type_named(word);
-    return *type != VXL_PLY_NONE ? VXL_OK : fail_at(ply, word.start, "this is not a type of PLY");
+    return *type != VXL_NO_NUMBER ? VXL_OK : fail_at(ply, word.start, "this is not a type of PLY");
 }
 
 static int meaning_of(vxl_word name, bool is_list) {
@@ -66,14 +65,14 @@ static vxl_status read_property(vxl_ply *ply) {
     const vxl_word first = vxl_take_word(&ply->at);
     const vxl_word second = vxl_take_word(&ply->at);
     /* The format's own description puts the names of a material's properties before their types. */
-    const bool is_reversed = type_named(first) == VXL_PLY_NONE && type_named(second) != VXL_PLY_NONE;
+    const bool is_reversed = type_named(first) == VXL_NO_NUMBER && type_named(second) != VXL_NO_NUMBER;
     VXL_TRY(check_type(ply, is_reversed ? second : first, &property.type));
-    property.meaning = meaning_of(is_reversed ? first : second, property.length_type != VXL_PLY_NONE);
+    property.meaning = meaning_of(is_reversed ? first : second, property.length_type != VXL_NO_NUMBER);
     VXL_TRY(VXL_PUSH(ply->import->context, ply->properties, property));
     vxl_ply_element *element = &ply->elements.at[ply->elements.count - 1];
     element->property_count++;
-    element->row_bytes += type_bytes[property.type];
-    element->has_list |= property.length_type != VXL_PLY_NONE;
+    element->row_bytes += vxl_number_bytes(property.type);
+    element->has_list |= property.length_type != VXL_NO_NUMBER;
     element->types[property.meaning] = property.type;
     return VXL_OK;
 }
@@ -83,7 +82,7 @@ static vxl_status read_element(vxl_ply *ply) {
     double rows = 0;
     if (!vxl_take_number(&ply->at, &rows) || !(rows >= 0) || rows != floor(rows))
         return fail_at(ply, ply->at, "an element takes a name and a count");
-    if (rows > (double)ply->file->bytes)
+    if (rows > (double)(ply->is_head ? ply->import->file.bytes : ply->file->bytes))
         return vxl_ply_truncated(ply);
     return VXL_PUSH(ply->import->context, ply->elements,
                     (vxl_ply_element){name, (uint64_t)rows, ply->properties.count});
@@ -98,7 +97,7 @@ static vxl_status read_format(vxl_ply *ply) {
 
 static vxl_status read_comment(vxl_ply *ply) {
     vxl_import *import = ply->import;
-    if (!vxl_take_keyword(&ply->at, "texturefile"))
+    if (ply->is_head || !vxl_take_keyword(&ply->at, "texturefile"))
         return VXL_OK;
     const vxl_word name = vxl_take_rest(&ply->at);
     uint32_t material = 0;
@@ -117,7 +116,7 @@ static bool has_no_break_space(vxl_word keyword) {
 
 /* An ambient colour stands in where an element has no other. */
 static void use_ambient_colour(vxl_ply *ply, vxl_ply_element *element) {
-    if (element->types[VXL_PLY_RED] != VXL_PLY_NONE)
+    if (element->types[VXL_PLY_RED] != VXL_NO_NUMBER)
         return;
     for (size_t i = 0; i < element->property_count; i++) {
         vxl_ply_property *property = &ply->properties.at[element->first_property + i];
@@ -169,16 +168,16 @@ const vxl_ply_element *vxl_ply_element_named(const vxl_ply *ply, const char *nam
     return NULL;
 }
 
-static inline double binary_value(const unsigned char *bytes, vxl_ply_type type, bool big_endian) {
-    const size_t spare = 64 - 8 * type_bytes[type];
+static inline double binary_value(const unsigned char *bytes, vxl_number_type type, bool big_endian) {
+    const size_t spare = 64 - 8 * vxl_number_bytes(type);
     uint64_t bits = VXL_UNALIGNED(uint64_t, bytes); /* a mapping has room for it */
     if (big_endian)
         bits = __builtin_bswap64(bits) >> spare;
-    if (type == VXL_PLY_FLOAT)
+    if (type == VXL_FLOAT)
         return VXL_UNALIGNED(float, &bits);
-    if (type == VXL_PLY_DOUBLE)
+    if (type == VXL_DOUBLE)
         return VXL_UNALIGNED(double, &bits);
-    const bool is_signed = (type - VXL_PLY_INT8) % 2 == 0;
+    const bool is_signed = (type - VXL_INT8) % 2 == 0;
     return is_signed ? (double)((int64_t)(bits << spare) >> spare) : (double)(bits << spare >> spare);
 }
 
@@ -188,12 +187,12 @@ void vxl_ply_read_fixed_row(vxl_ply *ply, const vxl_ply_element *element, double
     const unsigned char *at = (const unsigned char *)ply->at;
     for (size_t i = 0; i < element->property_count; i++, property++) {
         row[property->meaning] = binary_value(at, property->type, ply->format == VXL_PLY_BIG_ENDIAN);
-        at += type_bytes[property->type];
+        at += vxl_number_bytes(property->type);
     }
     ply->at = (const char *)at;
 }
 
-vxl_status vxl_ply_read_value(vxl_ply *ply, vxl_ply_type type, double *value) {
+vxl_status vxl_ply_read_value(vxl_ply *ply, vxl_number_type type, double *value) {
     if (ply->format == VXL_PLY_TEXT) {
         ply->at = vxl_skip_space(ply->at);
         if (vxl_take_number(&ply->at, value))
@@ -202,9 +201,9 @@ vxl_status vxl_ply_read_value(vxl_ply *ply, vxl_ply_type type, double *value) {
                    ? vxl_ply_truncated(ply)
                    : vxl_fail_at(ply->import->context, ply->file, ply->at, "this is not a number");
     }
-    if (vxl_ply_bytes_left(ply) < type_bytes[type])
+    if (vxl_ply_bytes_left(ply) < vxl_number_bytes(type))
         return vxl_ply_truncated(ply);
     *value = binary_value((const unsigned char *)ply->at, type, ply->format == VXL_PLY_BIG_ENDIAN);
-    ply->at += type_bytes[type];
+    ply->at += vxl_number_bytes(type);
     return VXL_OK;
 }
