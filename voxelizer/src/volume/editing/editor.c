@@ -3,6 +3,10 @@
 typedef struct edit {
     const vxl_editor *editor;
     vxl_operand *result;
+    /* Leaves that follow each other and have the same values wait here, since they may yet merge. */
+    vxl_cube waiting[2 * VXL_BLOCK_NODES * VXL_MAX_LEVELS];
+    size_t waiting_count;
+    vxl_cell_values values;
 } edit;
 
 /* A leaf must lie within the grid, and be less than the whole tree. */
@@ -62,13 +66,45 @@ static vxl_status store_leaf(vxl_store *store, const vxl_cube *cube, const vxl_c
     return vxl_store_add(store, &leaf);
 }
 
+static vxl_status store_waiting(edit *job) {
+    for (size_t i = 0; i < job->waiting_count; i++)
+        VXL_TRY(store_leaf(&job->result->own, &job->waiting[i], &job->values));
+    job->waiting_count = 0;
+    return VXL_OK;
+}
+
+static vxl_status add_leaf(edit *job, vxl_cube cube, const vxl_cell_values *values) {
+    if (job->waiting_count > 0 &&
+        (vxl_cells_of(&job->waiting[job->waiting_count - 1]).end != vxl_cells_of(&cube).first ||
+         !vxl_are_same_values(values, &job->values)))
+        VXL_TRY(store_waiting(job));
+    job->values = *values;
+    enum { SIBLINGS = VXL_BLOCK_NODES - 1 };
+    while (job->waiting_count >= SIBLINGS && vxl_child_holding(cube.corner, cube.levels) == SIBLINGS &&
+           vxl_cells_of(&job->waiting[job->waiting_count - SIBLINGS]).first +
+                   SIBLINGS * vxl_cells_in(cube.levels) ==
+               vxl_cells_of(&cube).first &&
+           cube.levels + 1 < vxl_levels_for(job->result->volume.size)) {
+        job->waiting_count -= SIBLINGS;
+        cube = vxl_cube_around(cube.corner, cube.levels + 1);
+    }
+    job->waiting[job->waiting_count++] = cube;
+    return VXL_OK;
+}
+
 static vxl_status take(void *user, const vxl_cube *cube, const vxl_cell_values *values,
                        vxl_chunk_result *result) {
-    vxl_store *store = &((edit *)user)->result->own;
+    edit *job = user;
     if (!result)
-        return store_leaf(store, cube, values);
+        return add_leaf(job, *cube, values);
     const vxl_chunk chunk = vxl_unpack_chunk(result->packed.at);
-    return chunk.voxels > 0 ? vxl_store_add(store, &chunk) : VXL_OK;
+    vxl_cell_values own;
+    if (chunk.voxels == 0)
+        return VXL_OK;
+    if (vxl_is_one_leaf(&chunk) && vxl_values_of_leaf(&job->result->own, &chunk, 0, cube, &own))
+        return add_leaf(job, *cube, &own);
+    VXL_TRY(store_waiting(job));
+    return vxl_store_add(&job->result->own, &chunk);
 }
 
 vxl_status vxl_run_editor(const vxl_editing *editing, const vxl_editor *editor, const vxl_volume *like,
@@ -77,6 +113,7 @@ vxl_status vxl_run_editor(const vxl_editing *editing, const vxl_editor *editor, 
     edit job = {editor, *result};
     VXL_TRY(vxl_run_walk(
         &(vxl_walk){editing, like->size, &job, editor->bytes_per_thread, judge, make_chunk, take}));
+    VXL_TRY(store_waiting(&job));
     job.result->volume.voxels = job.result->own.voxels;
     return VXL_OK;
 }
