@@ -84,7 +84,7 @@ vxl_status vxl_voxels_coarsen(vxl_context *context, const vxl_voxels *voxels, ui
                         level);
     vxl_volume *result = NULL;
     vxl_status status =
-        vxl_coarsen_volume(context, "", &(vxl_level_options){.level = level}, &fine.volume, &result);
+        vxl_coarsen_volume(context, "the volume", &(vxl_level_options){.level = level}, &fine.volume, &result);
     if (status == VXL_OK)
         status = vxl_voxels_from_volume(context, result ? result : &fine.volume, coarse);
     if (result)

@@ -2,6 +2,7 @@
  * what value it gets. A cube's mean is the sum of an eighth of each child's, in their order, so the result
  * does not depend on how the volume is cut into chunks. */
 #include "base/arrays.h"
+#include "volume/coarse_band.h"
 #include "volume/colour.h"
 #include "volume/operations.h"
 #include "volume/rechunk.h"
@@ -20,7 +21,8 @@ typedef struct coarsener {
     vxl_srgb_tables srgb;
     VXL_LIST(vxl_mean) of_blocks; /* for one channel of a chunk */
     vxl_mean *of_keys;            /* the mean colours found so far, by key; a DAG has no other channel */
-    vxl_value_list values[VXL_CHANNEL_COUNT];                           /* the last piece's values */
+    vxl_value_list values[VXL_CHANNEL_COUNT]; /* the last piece's values */
+    vxl_value_list distances;                 /* the last chunk's, within the band */
     vxl_run_list fine_runs[VXL_CHANNEL_COUNT], runs[VXL_CHANNEL_COUNT]; /* runs to give, and last given */
 } coarsener;
 
@@ -96,12 +98,14 @@ static vxl_status find_kept_values(coarsener *coarse, uint32_t channel, vxl_chun
     return VXL_OK;
 }
 
-/* Whether all leaves have the same value, and averaging does not change it. */
+/* Whether all leaves have the same value, and averaging does not change it, even beside empty cells. */
 static bool is_its_own_mean(const coarsener *coarse, uint32_t channel, const vxl_values *values) {
     vxl_mean mean;
     uint32_t back = 0;
     vxl_channel_types[channel]->to_means(&coarse->srgb, &values->uniform, 1, &mean);
-    vxl_channel_types[channel]->from_means(&coarse->srgb, &mean, 1, &back);
+    vxl_mean one_of_eight = {{0}};
+    add_eighth(&one_of_eight, &mean);
+    vxl_channel_types[channel]->from_means(&coarse->srgb, &one_of_eight, 1, &back);
     return !values->by_leaf && back == values->uniform;
 }
 
@@ -131,7 +135,7 @@ static vxl_status cut_chunk(coarsener *coarse, vxl_chunk *kept) {
     *kept = *chunk;
     kept->cube = cube;
     for (uint32_t channel = 0; channel < VXL_CHANNEL_COUNT; channel++)
-        kept->channels[channel].runs = (vxl_runs){0};
+        kept->channels[channel] = is_averaged(coarse, channel) ? chunk->channels[channel] : (vxl_values){0};
     if (vxl_is_one_leaf(chunk)) {
         kept->voxels = chunk->voxels >> 3 * coarse->dropped_levels;
         return VXL_OK;
@@ -240,7 +244,9 @@ static vxl_status next_chunk(vxl_volume *volume, vxl_detail detail, vxl_chunk *c
         if (vxl_channel_types[channel]->is_label)
             VXL_TRY(give_labels(coarse, channel, chunk));
     }
-    return VXL_OK;
+    return volume->channels & VXL_WITH_DISTANCE && volume->band > 0 && chunk->voxels > 0
+               ? vxl_clamp_to_band(coarse->context, volume, &coarse->distances, chunk)
+               : VXL_OK;
 }
 
 static vxl_status rewind_chunks(vxl_volume *volume) {
@@ -267,7 +273,7 @@ static void skip_to(vxl_volume *volume, uint64_t cell) {
 
 static void close_volume(vxl_volume *volume) {
     coarsener *coarse = (coarsener *)volume;
-    VXL_FREE_ALL(coarse->of_blocks.at, coarse->of_keys);
+    VXL_FREE_ALL(coarse->of_blocks.at, coarse->of_keys, coarse->distances.at);
     for (uint32_t channel = 0; channel < VXL_CHANNEL_COUNT; channel++)
         VXL_FREE_ALL(coarse->values[channel].at, coarse->fine_runs[channel].at, coarse->runs[channel].at);
     vxl_rechunker_free(&coarse->chunks);
@@ -307,6 +313,7 @@ vxl_status vxl_coarsen_volume(vxl_context *context, const char *name, const vxl_
     for (int axis = 0; axis < 3; axis++)
         volume->size[axis] = ((fine->size[axis] - 1) >> coarse->dropped_levels) + 1;
     volume->lattice.voxel_size *= 1U << coarse->dropped_levels;
+    vxl_coarsen_band(context, name, coarse->dropped_levels, volume);
     memcpy(volume->blocks, fine->blocks, levels * sizeof *volume->blocks);
     volume->rewind = rewind_chunks;
     volume->next = fine->key_of ? next_piece : next_chunk; /* only whole chunks can be skipped as repeats */
