@@ -131,6 +131,7 @@ static vxl_status write_scene(vxl_context *context, const vxl_job *job, const vx
     report->voxel_size = grid->voxel_size;
     report->metres_per_unit = scene->origin.metres_per_unit;
     report->triangles = scene->totals.listed_triangles;
+    report->points = vxl_count_points(&scene->clouds);
 
     file->spec.scene = scene;
     file->spec.grid = grid;
