@@ -11,7 +11,9 @@
 #define SHAPE "shape", VXL_IN_VOXELIZE | VXL_IN_JOB
 #define SURFACE "surface", VXL_IN_VOXELIZE | VXL_IN_JOB | VXL_KEEPS_RESULTS
 #define MODEL "model", VXL_IN_VOXELIZE | VXL_IN_INFO | VXL_IN_BAKE | VXL_IN_VIEWER | VXL_IN_JOB
-#define OUTPUT "output", VXL_IN_VOXELIZE | VXL_IN_CONVERT | VXL_IN_JOB
+#define OPERATION(kind)                                                                                      \
+    "operations", VXL_IN_CONVERT | VXL_IS_OPERATION, "VXL_OPERATION_" #kind, 0, VXL_OPERATION_##kind
+#define OUTPUT "output", VXL_IN_VOXELIZE | VXL_IN_CONVERT | VXL_IN_COMBINE | VXL_IN_JOB
 #define RUNNING "running", VXL_IN_VOXELIZE | VXL_IN_BATCH | VXL_IN_JOB | VXL_KEEPS_RESULTS
 // NOLINTBEGIN(bugprone-macro-parentheses): a member's name cannot be in parentheses
 #define FIELD(of, name) "vxl_" #of "_options." #name, offsetof(vxl_settings, of.name)
@@ -85,6 +87,18 @@ const vxl_option vxl_options[] = {
      .wanted = "the path of a folder", .help = "look for textures in and below this folder too"},
     {"allowDir", "--allow-dir", "DIR", IS(PATH), MODEL | VXL_MAY_REPEAT, FIELD(load, allow_dirs),
      .wanted = "the path of a folder", .help = "let the model name files in this folder too"},
+    {KEY("operations", OPERATIONS, "shape", 0),
+     .wanted = "a list of up to 64 operations, such as [\"fill\", {\"erode\": 2}, {\"crop\": [0, 0, 0, 8, 8, 8]}]"},
+    {"crop", "--crop", "X0,Y0,Z0,X1,Y1,Z1", IS(BOX), OPERATION(CROP), .most = UINT32_MAX,
+     .wanted = "six whole numbers of cells, X0,Y0,Z0,X1,Y1,Z1, with each start below its end",
+     .help = "keep the cells from X0,Y0,Z0 up to but not including X1,Y1,Z1"},
+    {"dilate", "--dilate", "N", IS(WHOLE), OPERATION(DILATE), .least = 1, .most = VXL_MAX_OPERATION_CELLS,
+     .help = "add the cells within N steps of a voxel; the grid grows as far as they need"},
+    {"erode", "--erode", "N", IS(WHOLE), OPERATION(ERODE), .least = 1, .most = VXL_MAX_OPERATION_CELLS,
+     .help = "remove the voxels within N steps of an empty cell"},
+    {"fill", "--fill", NULL, IS(FLAG), OPERATION(FILL), .help = "fill the cavities that the outside cannot reach"},
+    {"hollow", "--hollow", NULL, IS(FLAG), OPERATION(HOLLOW), .help = "keep only the voxels that touch the outside"},
+    {"largest", "--largest", NULL, IS(FLAG), OPERATION(LARGEST), .help = "keep only the largest connected part"},
     {"dag", "--dag", NULL, IS(FLAG), OUTPUT, BIT(save, VXL_SAVE_DAG), .format = ".svo",
      .help = "store identical subtrees once, for a smaller file"},
     {"palette", "--palette", "IMAGE", IS(PATH), OUTPUT, FIELD(save, palette), .format = ".vox",
@@ -102,10 +116,11 @@ const vxl_option vxl_options[] = {
              "cpu:baseline, cpu:avx2 and cpu:avx512"},
     {"threads", "--threads", "N", IS(WHOLE), RUNNING | VXL_IN_ALL_COMMANDS, FIELD(context, threads),
      .least = 1, .most = VXL_MAX_THREADS, .help = "threads to use (default: one for each core)"},
-    {"memory", "--memory", "SIZE", IS(BYTES), RUNNING | VXL_IN_CONVERT, FIELD(context, memory),
+    {"memory", "--memory", "SIZE", IS(BYTES), RUNNING | VXL_IN_CONVERT | VXL_IN_COMBINE, FIELD(context, memory),
      .least = VXL_MIN_MEMORY, .most = 0x1p62, .wanted = "a size such as 512M or 2G, and at least 1M",
      .help = "cap on working memory beyond the input, such as 512M"},
-    {"force", "--force", NULL, IS(FLAG), "running", VXL_IN_VOXELIZE | VXL_IN_CONVERT | VXL_IN_BAKE,
+    {"force", "--force", NULL, IS(FLAG), "running",
+     VXL_IN_VOXELIZE | VXL_IN_CONVERT | VXL_IN_COMBINE | VXL_IN_BAKE,
      BIT(save, VXL_SAVE_FORCE), .help = "replace even a file that the job reads, or a .ply or .glb of yours"},
     {"add", "--add", "MODEL", IS(PATH), MODEL | VXL_MAY_REPEAT, FIELD(load, add), .wanted = "the path of a model",
      .help = "put this model into the same grid, where its own coordinates place it"},
@@ -202,8 +217,18 @@ const char *vxl_list_choices(const vxl_option *option, const char *before, const
     return text;
 }
 
+static void add_operation(vxl_settings *settings, const vxl_option *option, double number) {
+    assert(settings->level.operation_count < VXL_MOST_OPERATIONS);
+    vxl_operation *operation = &settings->operations[settings->level.operation_count++];
+    *operation = (vxl_operation){option->bit, option->kind == VXL_OPTION_WHOLE ? (uint32_t)number : 0};
+    for (int i = 0; option->kind == VXL_OPTION_BOX && i < 6; i++)
+        operation->box[i] = (uint32_t)settings->lengths[option - vxl_options][i];
+}
+
 void vxl_set_option(vxl_settings *settings, const vxl_option *option, double number, const void *pointer) {
     settings->is_given[option - vxl_options] = true;
+    if (option->traits & VXL_IS_OPERATION)
+        add_operation(settings, option, number);
     if (!option->field)
         return;
     void *field = (char *)settings + option->field;
@@ -229,6 +254,7 @@ void vxl_finish_settings(vxl_settings *settings) {
     settings->grid.struct_size = sizeof settings->grid;
     settings->shape.struct_size = sizeof settings->shape;
     settings->level.struct_size = sizeof settings->level;
+    settings->level.operations = settings->operations;
     settings->save.struct_size = sizeof settings->save;
     if (settings->is_given[vxl_find_option("cube") - vxl_options])
         settings->grid.fit = VXL_FIT_CUBE;

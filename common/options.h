@@ -14,14 +14,16 @@ typedef enum vxl_option_kind {
     VXL_OPTION_LENGTH,  /* a length from `least`: double. A unit sets `bit` in the grid's `in_metres`. */
     VXL_OPTION_LENGTHS, /* `least` to `most` lengths: const double *. Their bits count up from `bit`. */
     VXL_OPTION_TRIPLE,  /* three numbers: double[3] */
+    VXL_OPTION_BOX,     /* the first cell and the one after the last, as six whole numbers up to `most` */
     VXL_OPTION_CHOICE,  /* one of the words in `value`, which count from `least`: uint32_t */
     /* Any of the words in `value`, with commas between them: uint32_t. Their bits count up from `bit`, and
      * those of repeats add up. */
     VXL_OPTION_CHOICES,
-    VXL_OPTION_UNIT,   /* a unit of length: double, in metres */
-    VXL_OPTION_OBJECT, /* a JSON object in a job, which the code that reads it checks */
-    VXL_OPTION_TEXT,   /* const char * */
-    VXL_OPTION_PATH    /* const char *. In a job it leads from the job file's folder. */
+    VXL_OPTION_UNIT,       /* a unit of length: double, in metres */
+    VXL_OPTION_OBJECT,     /* a JSON object in a job, which the code that reads it checks */
+    VXL_OPTION_OPERATIONS, /* a list in a job, whose items name the rows that are operations */
+    VXL_OPTION_TEXT,       /* const char * */
+    VXL_OPTION_PATH        /* const char *. In a job it leads from the job file's folder. */
 } vxl_option_kind;
 
 /* Where an option is taken, and what sets it apart from others of its kind. */
@@ -33,7 +35,9 @@ enum {
     VXL_IN_BAKE = 1 << 4,
     VXL_IN_BATCH = 1 << 5,
     VXL_IN_DEVICES = 1 << 6,
-    VXL_IN_ALL_COMMANDS = (1 << 7) - 1,
+    VXL_IN_COMBINE = 1 << 7,
+    VXL_IN_ALL_COMMANDS = (1 << 8) - 1,
+    VXL_IS_OPERATION = 1 << 11, /* each use adds one of the kind in `bit` to the `operations` */
     VXL_IN_VIEWER = 1 << 12,
     VXL_IN_JOB = 1 << 13,
     VXL_MAY_REPEAT = 1 << 14,      /* its field is then a list of texts that ends in NULL */
@@ -62,7 +66,7 @@ typedef struct vxl_option {   // NOLINT(clang-analyzer-optin.performance.Padding
 /* The last row has no name. */
 extern const vxl_option vxl_options[];
 enum { VXL_MAX_OPTIONS = 128, VXL_MAX_LENGTHS = 6, VXL_MOST_TILESET_LEVELS = 21 };
-enum { VXL_MOST_PAD = VXL_MAX_SIDE / 2 - 1 };
+enum { VXL_MOST_PAD = VXL_MAX_SIDE / 2 - 1, VXL_MOST_OPERATIONS = 64 };
 
 /* The public structs that options fill in. */
 typedef struct vxl_settings {
@@ -72,6 +76,7 @@ typedef struct vxl_settings {
     vxl_shape_options shape;
     vxl_level_options level;
     vxl_save_options save;
+    vxl_operation operations[VXL_MOST_OPERATIONS]; /* `level` counts them, and points to them */
     /* For each row: whether it was given, and the numbers of one that takes several. */
     bool is_given[VXL_MAX_OPTIONS];
     double lengths[VXL_MAX_OPTIONS][VXL_MAX_LENGTHS];
@@ -79,6 +84,14 @@ typedef struct vxl_settings {
 
 static inline bool vxl_is_length(const vxl_option *option) {
     return option->kind == VXL_OPTION_LENGTH || option->kind == VXL_OPTION_LENGTHS;
+}
+
+static inline bool vxl_is_valid_box(const vxl_option *option, const double box[6]) {
+    bool is_valid = true;
+    for (int axis = 0; axis < 3; axis++)
+        is_valid = is_valid && box[axis] >= 0 && box[axis] < box[3 + axis] && box[3 + axis] <= option->most &&
+                   box[axis] == (uint32_t)box[axis] && box[3 + axis] == (uint32_t)box[3 + axis];
+    return is_valid;
 }
 
 /* Returns the table's last row if none has that name. */
@@ -91,7 +104,7 @@ uint32_t vxl_choice_bits(const vxl_option *option, const char *words);
 const char *vxl_list_choices(const vxl_option *option, const char *before, const char *after, char text[256]);
 
 /* Stores `number` or `pointer`, whichever the option's field holds. Bits are added to those that it has,
- * and a triple comes from its row of `lengths`. */
+ * and a triple or a box comes from its row of `lengths`. */
 void vxl_set_option(vxl_settings *settings, const vxl_option *option, double number, const void *pointer);
 /* Call it after the last option. It sets the structs' sizes, and the fields that options imply. */
 void vxl_finish_settings(vxl_settings *settings);

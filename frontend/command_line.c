@@ -29,12 +29,15 @@ static bool parse_number(const vxl_option *option, const char *label, const char
            WRONG("%s takes %s, not '%s'", label, option->wanted, text);
 }
 
-static bool parse_triple(const vxl_option *option, const char *text, double numbers[3]) {
+/* Reads a triple or a box. */
+static bool parse_numbers(const vxl_option *option, const char *text, double *numbers) {
+    const int last = option->kind == VXL_OPTION_BOX ? 5 : 2;
     const char *at = text;
-    for (int i = 0; i < 3; i++) {
+    for (int i = 0; i <= last; i++) {
         char *end = NULL;
         numbers[i] = strtod(at, &end);
-        if (end == at || !isfinite(numbers[i]) || *end != (i < 2 ? ',' : '\0'))
+        if (end == at || !isfinite(numbers[i]) || *end != (i < last ? ',' : '\0') ||
+            (i == 5 && !vxl_is_valid_box(option, numbers)))
             return WRONG("%s takes %s, not '%s'", option->flag, option->wanted, text);
         at = end + 1;
     }
@@ -128,7 +131,8 @@ static bool parse_value(vxl_settings *settings, const vxl_option *option, const 
     case VXL_OPTION_LENGTHS:
         return parse_lengths(settings, option, text, parsed);
     case VXL_OPTION_TRIPLE:
-        return parse_triple(option, text, settings->lengths[option - vxl_options]);
+    case VXL_OPTION_BOX:
+        return parse_numbers(option, text, settings->lengths[option - vxl_options]);
     case VXL_OPTION_CHOICE:
     case VXL_OPTION_UNIT:
         return parse_choice(option, label, text, &parsed->number);
@@ -142,6 +146,9 @@ static bool parse_value(vxl_settings *settings, const vxl_option *option, const 
 
 bool take_value(vxl_settings *settings, const vxl_option *option, const char *label, const char *value) {
     parsed_value parsed = {0};
+    if (option->traits & VXL_IS_OPERATION && settings->level.operation_count == VXL_MOST_OPERATIONS)
+        return WRONG("one run takes up to %d operations; convert its result again for more",
+                     VXL_MOST_OPERATIONS);
     if (!parse_value(settings, option, label, value, &parsed))
         return false;
     vxl_set_option(settings, option, parsed.number, parsed.pointer);

@@ -5,7 +5,7 @@
 
 #include <options.h>
 
-enum { EXIT_USAGE = 2, MAX_OPERANDS = 3 };
+enum { EXIT_USAGE = 2, MAX_OPERANDS = 5 };
 
 /* Reports an error, and yields false. */
 #define WRONG(...) (report_error(__VA_ARGS__), false)

@@ -37,6 +37,7 @@ static bool is_valid_item(const vxl_option *option, const json_t *value) {
     case VXL_OPTION_NUMBER:
         return json_is_number(value) && number >= option->least;
     case VXL_OPTION_TRIPLE:
+    case VXL_OPTION_BOX:
         return json_is_number(value);
     case VXL_OPTION_BYTES:
         return is_in_range(option, vxl_bytes_of(value));
@@ -60,9 +61,29 @@ static bool may_be_list(const vxl_option *option) {
     return option->traits & VXL_MAY_REPEAT || option->kind == VXL_OPTION_CHOICES;
 }
 
+/* Finds the row and the value of an operation: "fill", or an object with one key, such as {"erode": 2}. */
+static const vxl_option *operation_in(json_t *item, const json_t **value) {
+    void *member = json_object_size(item) == 1 ? json_object_iter(item) : NULL;
+    *value = member ? json_object_iter_value(member) : json_true();
+    return vxl_find_option(member                 ? json_object_iter_key(member)
+                           : json_is_string(item) ? json_string_value(item)
+                                                  : "");
+}
+
+static void read_numbers(const json_t *list, size_t count, double *numbers) {
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = json_number_value(json_array_get(list, i));
+}
+
 static bool is_valid(const vxl_option *option, const json_t *value) {
+    if (option->kind == VXL_OPTION_OPERATIONS) /* check_operations() judges its items */
+        return json_is_array(value) && json_array_size(value) <= VXL_MOST_OPERATIONS;
+    double box[6];
+    read_numbers(value, 6, box);
     bool fits = option->kind == VXL_OPTION_LENGTHS
                     ? json_is_array(value) && is_in_range(option, (double)json_array_size(value))
+                : option->kind == VXL_OPTION_BOX
+                    ? json_array_size(value) == 6 && vxl_is_valid_box(option, box)
                 : option->kind == VXL_OPTION_TRIPLE ? json_array_size(value) == 3
                                                     : !json_is_array(value) || may_be_list(option);
     for (size_t i = 0; vxl_json_item(value, i); i++)
@@ -74,6 +95,7 @@ static vxl_status refuse_value(vxl_context *context, const vxl_option *option, c
     static const char *const other_forms[VXL_OPTION_PATH + 1] = {
         [VXL_OPTION_LENGTH] = ", or a text such as \"5cm\" in " VXL_UNIT_NAMES,
         [VXL_OPTION_TRIPLE] = ", as a list",
+        [VXL_OPTION_BOX] = ", as a list",
         [VXL_OPTION_LENGTHS] = ", as a list that may have texts such as \"5cm\" in " VXL_UNIT_NAMES};
     char wanted[256] = "true or false";
     if (option->kind == VXL_OPTION_WHOLE)
@@ -146,6 +168,22 @@ static vxl_status replace_aliases(vxl_context *context, json_t *job) {
     return VXL_OK;
 }
 
+static vxl_status check_operations(vxl_context *context, const json_t *list) {
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *value = NULL;
+        const vxl_option *option = operation_in(json_array_get(list, i), &value);
+        if (!(option->traits & VXL_IS_OPERATION) || json_is_false(value))
+            return VXL_FAIL(
+                context, VXL_ERROR_DATA,
+                "item %zu of \"operations\" must be \"fill\", \"hollow\", \"largest\", {\"dilate\": N}, "
+                "{\"erode\": N} or {\"crop\": [X0, Y0, Z0, X1, Y1, Z1]}",
+                i + 1);
+        if (!is_valid(option, value))
+            return refuse_value(context, option, value);
+    }
+    return VXL_OK;
+}
+
 vxl_status vxl_check_keys(vxl_context *context, json_t *job) {
     VXL_TRY(replace_aliases(context, job));
     const char *name = NULL;
@@ -153,6 +191,9 @@ vxl_status vxl_check_keys(vxl_context *context, json_t *job) {
     void *next = NULL;
     json_object_foreach_safe(job, next, name, value) {
         const vxl_option *option = vxl_find_option(name);
+        if (option->traits & VXL_IS_OPERATION)
+            return VXL_FAIL(context, VXL_ERROR_DATA, "\"%s\" goes in %s, under the key \"operations\"", name,
+                            vxl_find_option("operations")->wanted);
         if (!(option->traits & VXL_IN_JOB))
             return VXL_FAIL(context, VXL_ERROR_DATA, "unknown key \"%.80s\"; the nearest valid one is \"%s\"",
                             name, nearest_key(name)->name);
@@ -161,7 +202,7 @@ vxl_status vxl_check_keys(vxl_context *context, json_t *job) {
         if (json_is_null(value) || json_is_false(value))
             json_object_del(job, name);
     }
-    return VXL_OK;
+    return check_operations(context, json_object_get(job, "operations"));
 }
 
 /* The number that an option's field gets for a valid value. */
@@ -179,8 +220,13 @@ static double number_for(const vxl_option *option, const json_t *value) {
 }
 
 void vxl_set_key(vxl_settings *settings, const vxl_option *option, const json_t *value) {
-    for (size_t i = 0; option->kind == VXL_OPTION_TRIPLE && i < 3; i++)
-        settings->lengths[option - vxl_options][i] = json_number_value(json_array_get(value, i));
+    if (option->kind == VXL_OPTION_TRIPLE || option->kind == VXL_OPTION_BOX)
+        read_numbers(value, json_array_size(value), settings->lengths[option - vxl_options]);
+    for (size_t i = 0; option->kind == VXL_OPTION_OPERATIONS && i < json_array_size(value); i++) {
+        const json_t *own = NULL;
+        const vxl_option *operation = operation_in(json_array_get(value, i), &own);
+        vxl_set_key(settings, operation, own);
+    }
     vxl_set_option(settings, option, number_for(option, value), NULL);
 }
 
