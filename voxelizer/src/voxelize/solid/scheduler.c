@@ -42,7 +42,8 @@ static vxl_status allocate_tasks(vxl_solid_volume *solid) {
     const size_t task_bytes =
         USUAL_TASK_BYTES * vxl_max_size(1, vxl_count_bits(solid->options.leaf_channels));
     solid->most_tasks = vxl_min_size(TASKS_PER_THREAD * solid->threads, half / task_bytes + 1);
-    vxl_find_nearest_children(&solid->nearest);
+    if (solid->options.leaf_channels) /* a solid of each of thousands of ids has none */
+        vxl_find_nearest_children(&solid->nearest);
     solid->options.nearest = &solid->nearest;
     VXL_TRY(VXL_ALLOCATE(solid->context, solid->tasks, solid->most_tasks));
     return VXL_ALLOCATE(solid->context, solid->scratches, solid->threads);
