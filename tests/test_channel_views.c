@@ -2,12 +2,13 @@
 #include "support/studio.h"
 
 #include <pick.h>
+#include <slice.h>
 
 enum {
     SIDE = 40,
     CELLS = SIDE * SIDE * SIDE,
     BACKGROUND = 0xFF00FF,
-    ALL_CHANNELS = (1 << CHANNEL_COUNT) - 1
+    ALL_CHANNELS = ((1 << CHANNEL_COUNT) - 1) & ~FIELD_CHANNELS
 };
 #define RADIUS 18.3F
 
@@ -67,8 +68,9 @@ static void assert_false_colours(uint32_t channel, cutting_plane cut) {
         for (int x = 0; x < WIDTH; x++) {
             const picked cell = pick(&how, &shown, WIDTH, HEIGHT, x + 0.5, y + 0.5);
             hits += cell.found;
-            wrong += taken->at[y][x] !=
-                     (cell.found ? false_colour(channel, cell.values.of[channel]) & 0xFFFFFF : BACKGROUND);
+            if (cell.found && !has_channel(FIELD_CHANNELS, channel))
+                assert_int_equal(cell.colour, false_colour(channel, cell.values.of[channel]));
+            wrong += taken->at[y][x] != (cell.found ? cell.colour & 0xFFFFFF : BACKGROUND);
         }
     }
     assert_in_range(wrong, 0, 3);
@@ -101,9 +103,66 @@ TEST(every_channel_shows_at_every_level_and_behind_a_cut) {
     for (uint32_t level = shown.info.levels; level >= 4; level -= 2) {
         assert_true(document_show_level(&shown, level));
         assert_int_equal(shown.level.channels, ALL_CHANNELS);
-        for (uint32_t channel = 0; channel < CHANNEL_COUNT; channel++)
+        for (uint32_t channel = 0; has_channel(ALL_CHANNELS, channel); channel++)
             assert_false_colours(channel, (cutting_plane){channel % 2 ? NO_CUT : 2, 21, true});
     }
+}
+
+/* Shows the cells within a band around a ball, with their distances and something like their coverage. */
+static void show_ball_in_band(float radius) {
+    for (int cell = 0; cell < CELLS; cell++) {
+        const float distance = glms_vec3_norm(from_centre(cell)) - radius;
+        values[VXL_CHANNEL_COLOUR][cell] = fabsf(distance) <= 3 ? 0x808080 : 0;
+        values[VXL_CHANNEL_DISTANCE][cell] = value_of(distance);
+        values[VXL_CHANNEL_COVERAGE][cell] = value_of(glm_clamp_zo(0.5F - distance));
+    }
+    show_values(FIELD_CHANNELS);
+}
+
+TEST(only_the_shape_within_a_band_is_drawn_and_picked) {
+    show_ball_in_band(14);
+    assert_float_equal(shown.finest.scale.cell, 1, 0.01F);
+    assert_false_colours(VXL_CHANNEL_COLOUR, (cutting_plane){NO_CUT});
+    view how = default_view();
+    how.camera = camera_from(VIEW_Z);
+    view_keep_framed(&how, &shown, WIDTH, HEIGHT);
+    assert_int_equal(pick(&how, &shown, WIDTH, HEIGHT, WIDTH / 2.0 + 0.5, HEIGHT / 2.0 + 0.5).cell[2], 33);
+}
+
+TEST(a_slice_has_what_is_picked_from_either_side_and_at_every_level) {
+    show_ball_in_band(14);
+    for (uint32_t level = shown.info.levels; level >= 4; level -= 2) {
+        assert_true(document_show_level(&shown, level));
+        for (int round = 0; round < 6; round++) {
+            const cutting_plane cut = {round % 3, 13 + round, round % 2};
+            assert_false_colours(VXL_CHANNEL_COVERAGE, cut);
+            assert_false_colours(VXL_CHANNEL_DISTANCE, cut);
+        }
+    }
+}
+
+TEST(beyond_the_band_a_slice_has_the_side_of_the_surface_even_in_rows_without_a_voxel) {
+    for (int round = 0; round < 2; round++) {
+        const float radius = round == 0 ? 12 : 33; /* which leaves voxels only in the grid's corners */
+        show_ball_in_band(radius);
+        document_show_channel(&shown, VXL_CHANNEL_DISTANCE);
+        const slice_image image = read_slice(&shown, (slice_place){0, SIDE / 2});
+        for (uint32_t y = 0; y < SIDE; y++) {
+            for (uint32_t z = 0; z < SIDE; z++) {
+                const float expected = glm_clamp(
+                    float_of(values[VXL_CHANNEL_DISTANCE][(SIDE / 2 * SIDE + y) * SIDE + z]), -3, 3);
+                const voxel_values picked_values = values_in_slice(&shown, (uint32_t[]){SIDE / 2, y, z});
+                assert_float_equal(image.texels[z * SIDE + y].lines * line_spacing(shown.finest.scale),
+                                   expected, 0.1F);
+                assert_float_equal(float_of(picked_values.of[VXL_CHANNEL_DISTANCE]), expected, 0.1F);
+            }
+        }
+        free(image.texels);
+    }
+    char text[100];
+    describe_values(&(voxel_values){FIELD_CHANNELS, {[VXL_CHANNEL_DISTANCE] = value_of(-0.25F)}}, text,
+                    sizeof text);
+    assert_string_equal(text, "coverage 0  distance beyond -0.25");
 }
 
 TEST(a_large_leaf_of_two_objects_shows_both_ids) {
@@ -177,6 +236,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(false_colours_and_texts_are_as_the_manual_says),
         cmocka_unit_test(every_channel_shows_at_every_level_and_behind_a_cut),
+        cmocka_unit_test(only_the_shape_within_a_band_is_drawn_and_picked),
+        cmocka_unit_test(a_slice_has_what_is_picked_from_either_side_and_at_every_level),
+        cmocka_unit_test(beyond_the_band_a_slice_has_the_side_of_the_surface_even_in_rows_without_a_voxel),
         cmocka_unit_test(a_large_leaf_of_two_objects_shows_both_ids),
         cmocka_unit_test(a_sphere_with_normals_is_smooth_whichever_way_they_face),
         cmocka_unit_test(voxels_without_a_normal_are_lit_by_their_faces),

@@ -6,9 +6,10 @@ add_subdirectory(shaders)
 # All that works without a window. The tests and the benchmark use it too.
 add_library(viewer_core STATIC
     ../common/egl_context.c ../common/thread_pool.c
-    align.c camera.c channels.c document.c leaves.c list.c notice.c outline.c pick.c samples.c view.c voxel_tree.c
+    align.c camera.c channels.c distances.c document.c leaves.c list.c notice.c outline.c pick.c samples.c slice.c
+    view.c voxel_tree.c
     draw/coverage.c draw/model.c draw/nodes.c draw/offscreen.c draw/program.c draw/renderer.c draw/screenshot.c
-    draw/targets.c
+    draw/slice_texture.c draw/targets.c
     tiles/choose.c tiles/hierarchy.c tiles/loaders.c tiles/pages.c tiles/raycast.c tiles/regrid.c
     tiles/stream.c)
 voxelizer_compile_settings(viewer_core ISO)

@@ -1,10 +1,11 @@
-/* A file's placement says where the model lies, but for its up axis. Where there is none, as in an .svo,
- * grids are fitted to the model again, in each way that the options leave open. Of those that have the file's
- * size, the one that puts most of the model's surface in voxels wins. */
+/* A file's placement says where the model lies, but for how it was turned. Where there is none, as in an
+ * .svo, grids are fitted to the model again, in each way that the options leave open. Of those that have the
+ * file's size, the one that puts most of the model's surface in voxels wins. */
 #include "notice.h"
 #include "samples.h"
 
 #include <string.h>
+#include <turn.h>
 
 /* A model lines up if this share of its surface is in voxels. It is well under 1, for tools that leave holes.
  */
@@ -21,27 +22,44 @@ typedef struct alignment {
     double share_in_voxels; /* negative until a grid has the file's size */
 } alignment;
 
+/* Turns a vector of the model's into cells, counted from `start` in the grid's space. */
+static vec3s in_cells(const vxl_grid *grid, const double vector[3], const double start[3]) {
+    double turned[3] = {vector[0], vector[1], vector[2]};
+    vxl_turn_vector(VXL_TURN_OF(grid), turned);
+    vec3s cells;
+    for (int axis = 0; axis < 3; axis++)
+        cells.raw[axis] = (float)((turned[axis] - start[axis]) / grid->voxel_size);
+    return cells;
+}
+
 vec3s cells_along(const vxl_grid *grid, const double direction[3]) {
-    const bool turned = grid->up == VXL_UP_Z;
-    const double size = grid->voxel_size;
-    return (vec3s){{(float)(direction[0] / size), (float)(direction[turned ? 2 : 1] / size),
-                    (float)((turned ? -direction[1] : direction[2]) / size)}};
+    return in_cells(grid, direction, (double[3]){0});
 }
 
 vec3s cell_of(const vxl_grid *grid, const double point[3]) {
-    const double *origin = grid->origin;
-    const bool turned = grid->up == VXL_UP_Z;
-    const double offset[3] = {point[0] - origin[0], point[1] - (turned ? -origin[2] : origin[1]),
-                              point[2] - origin[turned ? 1 : 2]};
-    return cells_along(grid, offset);
+    return in_cells(grid, point, grid->origin);
 }
 
-static bool touches_a_voxel(const vxl_octree *octree, vec3s point) {
+/* The cells around the model's turned box. */
+static box box_of_model(const document *shown, const vxl_grid *grid) {
+    const vxl_scene_info info = document_scene_info(shown);
+    box around = {cell_of(grid, info.bounds_min), cell_of(grid, info.bounds_min)};
+    for (int corner = 1; corner < 8; corner++) {
+        double point[3];
+        for (int axis = 0; axis < 3; axis++)
+            point[axis] = (corner >> axis & 1 ? info.bounds_max : info.bounds_min)[axis];
+        around.low = glms_vec3_minv(around.low, cell_of(grid, point));
+        around.high = glms_vec3_maxv(around.high, cell_of(grid, point));
+    }
+    return around;
+}
+
+static bool touches_a_voxel(const voxel_tree *tree, vec3s point) {
     for (int corner = 0; corner < 8; corner++) {
         uint32_t cell[3];
         for (int axis = 0; axis < 3; axis++)
             cell[axis] = (uint32_t)fmaxf(point.raw[axis] + (corner >> axis & 1 ? NUDGE : -NUDGE), 0);
-        if (vxl_octree_cell(octree, cell[0], cell[1], cell[2]))
+        if (has_surface_at(tree, cell))
             return true;
     }
     return false;
@@ -58,7 +76,7 @@ static double share_in_voxels(const document *shown, const surface_samples *samp
             is_inside &= fabsf(point.raw[axis] - (float)grid->size[axis] / 2) <=
                          (float)grid->size[axis] / 2 - (float)grid->margin[axis] + NUDGE;
         inside += is_inside;
-        in_voxels += is_inside && touches_a_voxel(shown->finest.octree, point);
+        in_voxels += is_inside && touches_a_voxel(&shown->finest, point);
     }
     if (shown->tiles) /* a tileset's voxels are not loaded yet */
         return fmax((double)inside / samples->count, LEAST_SHARE_IN_VOXELS);
@@ -73,6 +91,7 @@ static bool fit_grid(const document *shown, const grid_arguments *given, uint32_
         options.fit = fit;
         options.height =
             fit == VXL_FIT_HEIGHT ? shown->info.size[1] : (uint32_t)glms_vec3_max(document_volume(shown));
+        options.height -= fit == VXL_FIT_CUBE ? 0 : 2 * options.pad;
     }
     *grid = (vxl_grid){.struct_size = sizeof *grid};
     mute_library(true); /* its advice is for voxelizing, and would come once for each grid tried */
@@ -117,11 +136,9 @@ static bool lines_up(alignment found) {
 }
 
 static bool reaches_volume(const document *shown, const vxl_grid *grid) {
-    const vxl_scene_info info = document_scene_info(shown);
-    const vec3s a = cell_of(grid, info.bounds_min);
-    const vec3s b = cell_of(grid, info.bounds_max);
-    return glms_vec3_min(glms_vec3_maxv(a, b)) >= -NUDGE &&
-           glms_vec3_max(glms_vec3_sub(glms_vec3_minv(a, b), document_volume(shown))) <= NUDGE;
+    const box around = box_of_model(shown, grid);
+    return glms_vec3_min(around.high) >= -NUDGE &&
+           glms_vec3_max(glms_vec3_sub(around.low, document_volume(shown))) <= NUDGE;
 }
 
 /* How many of the model's units make one of the file's. A tileset is in metres if its model's unit was known,
@@ -141,6 +158,8 @@ static bool find_stored_alignment(const document *shown, alignment *best) {
     const double scale = scale_to_model(shown);
     vxl_grid grid = {.struct_size = sizeof grid, .voxel_size = scale * info->voxel_size};
     memcpy(grid.size, info->size, sizeof grid.size);
+    grid.mirror = shown->grid_options->options.mirror;
+    memcpy(grid.rotate, shown->grid_options->options.rotate, sizeof grid.rotate);
     for (int axis = 0; axis < 3; axis++)
         grid.origin[axis] = scale * info->origin[axis];
     surface_samples samples;
@@ -166,12 +185,10 @@ bool document_model_fits(const document *shown) {
 }
 
 static void include_the_model(document *shown) {
-    const vxl_scene_info info = document_scene_info(shown);
     const float limit = FARTHEST_FRAMED * glms_vec3_max(document_volume(shown));
-    const vec3s a = glms_vec3_clamp(cell_of(&shown->grid, info.bounds_min), -limit, limit);
-    const vec3s b = glms_vec3_clamp(cell_of(&shown->grid, info.bounds_max), -limit, limit);
-    shown->extent.low = glms_vec3_minv(shown->extent.low, glms_vec3_minv(a, b));
-    shown->extent.high = glms_vec3_maxv(shown->extent.high, glms_vec3_maxv(a, b));
+    const box around = box_of_model(shown, &shown->grid);
+    shown->extent.low = glms_vec3_minv(shown->extent.low, glms_vec3_clamp(around.low, -limit, limit));
+    shown->extent.high = glms_vec3_maxv(shown->extent.high, glms_vec3_clamp(around.high, -limit, limit));
 }
 
 static bool place_misaligned(document *shown, alignment nearest) {
@@ -207,7 +224,9 @@ static void place_as_stored(document *shown, alignment stored) {
     if (!shown->is_misaligned)
         return;
     include_the_model(shown);
-    notify("warning", "%s does not line up with %s: its surface is not where that file places its voxels",
+    notify("warning",
+           "%s does not line up with %s: its surface is not where that file places its voxels; if it was "
+           "mirrored or rotated, pass those options",
            shown->model_file.path, shown->octree_file.path);
 }
 

@@ -26,7 +26,10 @@ static const vxl_option own_options[] = {
      .help = "side by side (default), in one view with a wipe, or one of them alone"},
     {"channel", "--channel", "NAME", VXL_OPTION_TEXT, "picture", VXL_IN_VIEWER,
      .help = "colour (default), or in false colour a channel that the file has: normal, metallic, roughness, "
-             "emission or id"},
+             "emission or id; or coverage or distance, as a slice on the cutting plane"},
+    {"cut", "--cut", "AXIS[=CELL]", VXL_OPTION_TEXT, "picture", VXL_IN_VIEWER,
+     .help = "a cutting plane across x, y or z, through the middle or at that cell, such as y=40; or none "
+             "(default: none, but for a slice the axis that faces you)"},
     {"flat", "--flat", NULL, VXL_OPTION_FLAG, "picture", VXL_IN_VIEWER,
      .help = "the stored colours exactly, without light"},
     {"background", "--background", "RRGGBB", VXL_OPTION_TEXT, "picture", VXL_IN_VIEWER,
@@ -85,6 +88,18 @@ static bool take_channel(arguments *parsed, const char *value) {
            WRONG("--channel takes one of %s, not '%s'", list_channels(UINT32_MAX).text, value);
 }
 
+static bool take_cut(cut_argument *cut, const char *value) {
+    *cut = (cut_argument){value, NO_CUT, -1};
+    if (strcmp(value, "none") == 0)
+        return true;
+    cut->axis = tolower((unsigned char)value[0]) - 'x';
+    char *end = NULL;
+    if (value[0] && value[1] == '=' && isdigit((unsigned char)value[2]))
+        cut->cell = strtol(value + 2, &end, 10);
+    return (cut->axis >= 0 && cut->axis < 3 && (end ? *end : value[1]) == '\0') ||
+           WRONG("--cut takes x, y or z, perhaps with a cell as in y=40, or none; not '%s'", value);
+}
+
 static void take_choices(const command_line *line, view *how) {
     static const viewpoint sides[] = {VIEW_ISO, VIEW_X, VIEW_Y, VIEW_Z};
     const given_option *side = find_given(line, "view");
@@ -109,12 +124,14 @@ static bool take_own_options(const command_line *line, arguments *parsed) {
     const given_option *size = find_given(line, "size");
     const given_option *background = find_given(line, "background");
     const given_option *channel = find_given(line, "channel");
+    const given_option *cut = find_given(line, "cut");
     const given_option *memory = find_given(line, "nodeMemory");
     if (memory && !take_value(&parsed->settings, vxl_find_option("memory"), "--memory", memory->value))
         return false;
     parsed->memory = parsed->settings.context.memory;
     return (!screenshot || take_screenshot(parsed, screenshot->value)) &&
            (!size || take_size(parsed, size->value)) && (!channel || take_channel(parsed, channel->value)) &&
+           (!cut || take_cut(&parsed->cut, cut->value)) &&
            (!background || take_background(&parsed->view, background->value));
 }
 

@@ -14,7 +14,8 @@ static const struct {
     const char *name;
 } rows[CHANNEL_COUNT] = {{VXL_CHANNEL_COLOUR, "colour"},     {VXL_CHANNEL_NORMAL, "normal"},
                          {VXL_CHANNEL_METALLIC, "metallic"}, {VXL_CHANNEL_ROUGHNESS, "roughness"},
-                         {VXL_CHANNEL_EMISSION, "emission"}, {VXL_CHANNEL_ID, "id"}};
+                         {VXL_CHANNEL_EMISSION, "emission"}, {VXL_CHANNEL_COVERAGE, "coverage"},
+                         {VXL_CHANNEL_DISTANCE, "distance"}, {VXL_CHANNEL_ID, "id"}};
 
 static int row_of(uint32_t channel) {
     assert(channel < CHANNEL_COUNT);
@@ -85,7 +86,28 @@ static uint32_t colour_of_id(uint32_t id) {
     return colour;
 }
 
+/* The colour at a place from 0 to 1 on a ramp through four colours, which are given as 0xRRGGBB. */
+static uint32_t colour_on_ramp(const uint32_t stops[4], float place) {
+    const float along = 3 * fminf(fmaxf(place, 0), 1);
+    const int stop = along < 3 ? (int)along : 2;
+    uint32_t colour = 0;
+    for (int part = 0; part < 3; part++) {
+        const float from = (float)(stops[stop] >> 8 * part & 0xFF);
+        const float to = (float)(stops[stop + 1] >> 8 * part & 0xFF);
+        colour = colour << 8 | (uint32_t)lroundf(from + (to - from) * (along - (float)stop));
+    }
+    return colour;
+}
+
+/* The square root gives short distances, such as those inside a thin shape, more of the range. */
+static uint32_t colour_of_distance(float share) {
+    static const uint32_t inside[] = {0xF6F4F0, 0xB4D2E8, 0x5C9BD1, 0x1F5AA6};
+    static const uint32_t outside[] = {0xF6F4F0, 0xF8D6B2, 0xEFA062, 0xD0602A};
+    return colour_on_ramp(share < 0 ? inside : outside, sqrtf(fabsf(share)));
+}
+
 uint32_t false_colour(uint32_t channel, uint32_t value) {
+    static const uint32_t coverage_ramp[] = {0x14103A, 0x2A6A8E, 0x46B878, 0xF8EC70};
     switch (channel) {
     case VXL_CHANNEL_COLOUR:
         return value;
@@ -95,13 +117,21 @@ uint32_t false_colour(uint32_t channel, uint32_t value) {
         return OPAQUE_ALPHA | colour_of_normal(value);
     case VXL_CHANNEL_EMISSION:
         return OPAQUE_ALPHA | (value & 0xFFFFFF);
+    case VXL_CHANNEL_COVERAGE:
+        return OPAQUE_ALPHA | colour_on_ramp(coverage_ramp, float_of(value));
+    case VXL_CHANNEL_DISTANCE:
+        return OPAQUE_ALPHA | colour_of_distance(float_of(value));
     default:
         return OPAQUE_ALPHA | (value & 0xFF) * 0x010101;
     }
 }
 
-static void describe_value(uint32_t channel, uint32_t value, char *text, size_t bytes) {
-    if (channel == VXL_CHANNEL_EMISSION)
+static void describe_value(const voxel_values *values, uint32_t channel, char *text, size_t bytes) {
+    const uint32_t value = values->of[channel];
+    const bool is_beyond_band = channel == VXL_CHANNEL_DISTANCE && values->of[VXL_CHANNEL_COLOUR] == 0;
+    if (has_channel(FIELD_CHANNELS, channel))
+        snprintf(text, bytes, "%s%.4g", is_beyond_band ? "beyond " : "", (double)float_of(value));
+    else if (channel == VXL_CHANNEL_EMISSION)
         snprintf(text, bytes, "#%06x", __builtin_bswap32(value) >> 8);
     else if (channel != VXL_CHANNEL_NORMAL)
         snprintf(text, bytes, "%u/255", value);
@@ -118,7 +148,7 @@ void describe_values(const voxel_values *values, char *text, size_t bytes) {
         if (!has_channel(values->channels & VOLUME_CHANNELS, rows[row].channel))
             continue;
         char value[32];
-        describe_value(rows[row].channel, values->of[rows[row].channel], value, sizeof value);
+        describe_value(values, rows[row].channel, value, sizeof value);
         const size_t length = strlen(text);
         snprintf(text + length, bytes - length, "%s%s %s", length > 0 ? "  " : "", rows[row].name, value);
     }

@@ -22,11 +22,13 @@ typedef struct rewriter {
 } rewriter;
 
 leaf_format format_for(uint32_t channel, uint32_t channels) {
-    if (channel == VXL_CHANNEL_COLOUR && has_channel(channels, VXL_CHANNEL_EMISSION))
-        return (leaf_format){channel, RECORD_EMISSION + 1};
-    return (leaf_format){channel, is_lit_channel(channel) && has_channel(channels, VXL_CHANNEL_NORMAL)
-                                      ? RECORD_NORMAL + 1
-                                      : 0};
+    leaf_format format = {channel_of_voxels(channel),
+                          .is_trimmed = has_channel(channels, VXL_CHANNEL_DISTANCE)};
+    if (format.channel == VXL_CHANNEL_COLOUR && has_channel(channels, VXL_CHANNEL_EMISSION))
+        format.record_words = RECORD_EMISSION + 1;
+    else if (is_lit_channel(channel) && has_channel(channels, VXL_CHANNEL_NORMAL))
+        format.record_words = RECORD_NORMAL + 1;
+    return format;
 }
 
 /* The present leaf's value in one of the VOLUME_CHANNELS. */
@@ -68,12 +70,14 @@ static uint32_t rewrite(rewriter *work, const vxl_leaf *cube) {
     uint32_t value = node;
     if (!is_parent && (channel != VXL_CHANNEL_ID || vxl_octree_leaf_id(work->tree->octree, cube, &value))) {
         value = has_channel(VOLUME_CHANNELS, channel) ? value_of_leaf(work, channel) : value;
-        const uint32_t leaf = add_leaf(work, false_colour(channel, value));
+        const bool is_drawn = is_in_shape(work->tree->scale, value_of_leaf(work, VXL_CHANNEL_DISTANCE));
+        const uint32_t leaf = is_drawn ? add_leaf(work, false_colour(channel, value)) : 0;
         work->voxel += (uint64_t)cube->side * cube->side * cube->side;
         return leaf;
     }
     const size_t block = append_words(work->words, (uint32_t[CHILDREN]){0}, CHILDREN);
     const uint32_t half = cube->side / 2;
+    bool is_empty = block > 0; /* the root keeps its block */
     for (uint32_t child = 0; child < CHILDREN && work->words->count < VXL_NODE_PARENT; child++) {
         const vxl_leaf part = {{cube->cell[0] + half * (child & 1), cube->cell[1] + half * (child >> 1 & 1),
                                 cube->cell[2] + half * (child >> 2)},
@@ -81,8 +85,11 @@ static uint32_t rewrite(rewriter *work, const vxl_leaf *cube) {
                                is_parent ? work->info.nodes[(node & ~VXL_NODE_PARENT) + child] : node};
         const uint32_t made = part.colour != 0 ? rewrite(work, &part) : 0;
         work->words->at[block + child] = made;
+        is_empty &= made == 0;
     }
-    return VXL_NODE_PARENT | (uint32_t)block;
+    if (is_empty && work->words->count < VXL_NODE_PARENT)
+        work->words->count = block;
+    return is_empty ? 0 : VXL_NODE_PARENT | (uint32_t)block;
 }
 
 bool rewrite_leaves(vxl_context *context, const voxel_tree *tree, leaf_format format, word_list *words) {

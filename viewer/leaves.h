@@ -1,4 +1,5 @@
-/* Rewrites an octree's leaves for drawing: in false colour, or with the normal and the emission. */
+/* Rewrites an octree's leaves for drawing: in false colour, with the normal and the emission, or without a
+ * distance band. */
 #pragma once
 
 #include "list.h"
@@ -13,13 +14,14 @@ typedef struct leaf_format {
     /* If this is 0, a leaf is a colour. Otherwise it is the index, in the nodes' own array, of a record of so
      * many words. */
     uint32_t record_words;
+    bool is_trimmed; /* the voxels have distances, and those outside the shape are left out */
 } leaf_format;
 
 /* The format that shows `channel` of voxels that have this set of channels. */
 leaf_format format_for(uint32_t channel, uint32_t channels);
 
 static inline bool is_same_format(leaf_format a, leaf_format b) {
-    return a.channel == b.channel && a.record_words == b.record_words;
+    return a.channel == b.channel && a.record_words == b.record_words && a.is_trimmed == b.is_trimmed;
 }
 
 /* Whether an octree's own nodes have this format, so that nothing need be rewritten. */

@@ -65,6 +65,19 @@ static bool options_suit_files(const arguments *wanted, const document *shown) {
     return true;
 }
 
+static bool place_cut(view *how, const document *shown, cut_argument cut) {
+    how->cut = !cut.text            ? view_first_cut(how, shown)
+               : cut.axis == NO_CUT ? (cutting_plane){NO_CUT}
+                                    : view_middle_cut(how, shown, cut.axis);
+    if (!cut.text || cut.cell < 0)
+        return true;
+    if (cut.cell >= (long)shown->info.size[cut.axis])
+        return WRONG("--cut %s is outside the grid, whose last cell along that axis is %u", cut.text,
+                     shown->info.size[cut.axis] - 1);
+    how->cut.position = (int)cut.cell + how->cut.keeps_low;
+    return true;
+}
+
 static int show(arguments *wanted, document *shown) {
     if (!document_open_octree(shown, wanted->octree) ||
         (wanted->model && !document_open_model(shown, wanted->model)))
@@ -73,6 +86,8 @@ static int show(arguments *wanted, document *shown) {
         return EXIT_USAGE;
     if (!document_align(shown))
         return EXIT_FAILURE;
+    if (!place_cut(&wanted->view, shown, wanted->cut))
+        return EXIT_USAGE;
     if (wanted->screenshot)
         return run_headless(wanted, shown);
     return run_window(shown, &wanted->view, wanted->width, wanted->height) ? EXIT_SUCCESS : EXIT_FAILURE;

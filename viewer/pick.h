@@ -5,9 +5,10 @@
 
 typedef struct picked {
     bool found;
-    uint32_t cell[3];    /* of the level on show */
+    uint32_t cell[3];    /* of the level on show, or on a slice of the finest */
     voxel_values values; /* the name in them lasts until the next pick */
     vec3s point;         /* on the voxel; without one, as far away as the camera's target */
+    uint32_t colour;     /* that it has on show, without light */
 } picked;
 
 /* `x` and `y` are in pixels from the top left. A pane with only the model gives the voxel at that place too.

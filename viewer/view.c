@@ -28,10 +28,10 @@ static int pane_width(const view *how, const document *shown, int width) {
 void view_keep_framed(view *how, const document *shown, int width, int height) {
     if (!how->camera.follows_frame)
         return;
-    /* Seen at a slant, the volume's corners stand far out from most shapes. But a tileset's outline changes
-     * as it loads. */
-    const bool whole_volume =
-        how->camera.orthographic || shown->is_misaligned || shown->tiles || shown->outline.count == 0;
+    /* Seen at a slant, the volume's corners stand far out from most shapes. But a slice reaches them, and a
+     * tileset's outline changes as it loads. */
+    const bool whole_volume = how->camera.orthographic || has_channel(FIELD_CHANNELS, shown->channel) ||
+                              shown->is_misaligned || shown->tiles || shown->outline.count == 0;
     const box *around = whole_volume ? &shown->extent : &shown->outline.bounds;
     framing frame = framing_begin(&how->camera, glms_vec3_center(around->low, around->high),
                                   (float)pane_width(how, shown, width) / (float)height);
@@ -56,6 +56,20 @@ int view_panes(const view *how, const document *shown, int width, int height, pa
     for (int i = 0; i < count; i++)
         panes[i].frustum = camera_frustum(&how->camera, all, (float)panes[i].width / (float)height);
     return count;
+}
+
+cutting_plane view_middle_cut(const view *how, const document *shown, int axis) {
+    const bool keeps_low = camera_frustum(&how->camera, shown->extent, 1).forward.raw[axis] <= 0;
+    return (cutting_plane){axis, (int)(shown->info.size[axis] + keeps_low) / 2, keeps_low};
+}
+
+cutting_plane view_first_cut(const view *how, const document *shown) {
+    if (!has_channel(shown->info.channels & FIELD_CHANNELS, shown->channel))
+        return (cutting_plane){NO_CUT};
+    /* The first view looks along x and z alike, and takes z. */
+    const vec3s forward = glms_vec3_abs(camera_frustum(&how->camera, shown->extent, 1).forward);
+    return view_middle_cut(how, shown,
+                           forward.z > glms_vec3_max(forward) - 0.01F ? 2 : forward.y > forward.x);
 }
 
 cell_range view_cells(const view *how, const document *shown) {

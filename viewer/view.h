@@ -45,6 +45,12 @@ void view_keep_framed(view *how, const document *shown, int width, int height);
 /* Splits the picture into panes, and returns how many there are. */
 int view_panes(const view *how, const document *shown, int width, int height, pane panes[MAX_PANES]);
 
+/* A cut across that axis, through the middle, that takes away the half that faces the camera. */
+cutting_plane view_middle_cut(const view *how, const document *shown, int axis);
+/* No cut, unless the channel on show is one for a slice. That is then across the axis that faces the camera.
+ */
+cutting_plane view_first_cut(const view *how, const document *shown);
+
 /* What the cutting plane leaves of the voxels, and of the model. */
 cell_range view_cells(const view *how, const document *shown);
 box view_model_box(const view *how, const document *shown);

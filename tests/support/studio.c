@@ -37,6 +37,7 @@ void put_volume_on_show(vxl_voxels *volume) {
     assert_ok(vxl_octree_build(context, volume, &octree));
     put_on_show(octree, NULL);
     shown.finest.volume = volume;
+    shown.finest.scale = measure_distances(context, volume);
 }
 
 const photo *photograph(view *how) {

@@ -1,5 +1,7 @@
 #include "draw/coverage.h"
 
+#include "slice.h"
+
 enum { GROUP_WIDTH = 4, GROUP_HEIGHT = 16 };
 /* The covered area has this margin, for the jitter, the lines of the bounds, and the neighbours that
  * compose.comp reads. */
@@ -58,6 +60,12 @@ void find_coverage(coverage *covered, const document *shown, const view *how, co
     }
     if (part->has_model || how->shows_bounds)
         cover(covered, shown->extent);
+    const slice_place slice = find_slice(how, shown);
+    if (slice.axis != NO_CUT && pane_has_voxels(part)) {
+        box plane = {.high = document_volume(shown)};
+        plane.low.raw[slice.axis] = plane.high.raw[slice.axis] = slice.plane;
+        cover(covered, plane);
+    }
     for (int i = 0; i < shown->outline.count && pane_has_voxels(part); i++)
         cover(covered, shown->outline.boxes[i]);
 }

@@ -57,6 +57,7 @@ static GLuint texture_of(vxl_texture_desc image) {
     glPixelStorei(GL_UNPACK_ROW_LENGTH, shrunk ? 0 : (GLint)(image.row_stride / 4));
     glTextureSubImage2D(texture, 0, 0, 0, width, height, GL_RGBA, GL_UNSIGNED_BYTE,
                         shrunk ? shrunk : image.pixels);
+    glPixelStorei(GL_UNPACK_ROW_LENGTH, 0);
     glGenerateTextureMipmap(texture);
     free(shrunk);
     if (gl_succeeded("load the model's textures"))

@@ -26,7 +26,8 @@ typedef struct pass_block {
     float least_voxel_pixels;
     int32_t cut_normal[3];
     int32_t cut_cell;
-    uint32_t lights_voxels, padding[3];
+    uint32_t lights_voxels;
+    float slice_plane, slice_stride, slice_lines;
 } pass_block;
 
 _Static_assert(sizeof(pass_block) == 18 * 16, "every vector starts a row of 16 bytes");

@@ -36,6 +36,7 @@ void renderer_close(renderer *drawer) {
     glDeleteBuffers(1, &drawer->pass_buffer);
     release_nodes(&drawer->nodes);
     release_model(&drawer->model);
+    release_slice_texture(&drawer->slice);
     release_targets(&drawer->targets);
     release_shadow_map(&drawer->shadows);
 }
@@ -61,6 +62,7 @@ static bool upload_level(renderer *drawer, const document *shown) {
 static bool load_nodes(renderer *drawer, document *shown) {
     const uint32_t wanted = shown->level.levels;
     drawer->warned_of_rays = false;
+    release_slice_texture(&drawer->slice);
     while (!upload_level(drawer, shown)) {
         if (!gl_succeeded("load the octree")) /* a reset, which no coarser level would cure */
             return false;
@@ -215,6 +217,16 @@ static pass_block pass_for(const document *shown, const view *how, const pane *p
     return pass;
 }
 
+static void add_slice(pass_block *pass, const slice_texture *texture, const document *shown,
+                      const view *how) {
+    const slice_place place = find_slice(how, shown);
+    const distance_scale scale = shown->finest.scale;
+    pass->slice_plane = place.plane;
+    pass->slice_stride = place.axis != NO_CUT ? (float)texture->stride : 0;
+    if (shown->channel == VXL_CHANNEL_DISTANCE && !how->flat && scale.cell > 0)
+        pass->slice_lines = scale.reach / line_spacing(scale);
+}
+
 static void warn_if_rays_gave_up(renderer *drawer, const document *shown) {
     GLuint gave_up = 0;
     glGetTextureImage(drawer->targets.images[GAVE_UP], 0, GL_RED_INTEGER, GL_UNSIGNED_INT, sizeof gave_up,
@@ -229,13 +241,15 @@ static void warn_if_rays_gave_up(renderer *drawer, const document *shown) {
 
 bool renderer_draw(renderer *drawer, const document *shown, const view *how, int width, int height,
                    int sample) {
-    if (!reserve_targets(&drawer->targets, width, height))
+    if (!reserve_targets(&drawer->targets, width, height) ||
+        !update_slice_texture(&drawer->slice, shown, find_slice(how, shown)))
         return false;
     clear_targets(&drawer->targets, how->background, sample);
     pane panes[MAX_PANES];
     const int count = view_panes(how, shown, width, height, panes);
     for (const pane *part = panes; part < panes + count; part++) {
-        const pass_block pass = pass_for(shown, how, part, height, sample);
+        pass_block pass = pass_for(shown, how, part, height, sample);
+        add_slice(&pass, &drawer->slice, shown, how);
         glNamedBufferSubData(drawer->pass_buffer, 0, sizeof pass, &pass);
         if (part->has_model && !how->flat && !update_shadows(drawer, (box){pass.model_low, pass.model_high}))
             return false;

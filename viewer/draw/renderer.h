@@ -3,6 +3,7 @@
 
 #include "draw/model.h"
 #include "draw/nodes.h"
+#include "draw/slice_texture.h"
 #include "draw/targets.h"
 #include "view.h"
 
@@ -15,6 +16,7 @@ typedef struct renderer {
     uint32_t compiled_buffers, compiled_levels, compiled_record_words; /* what `trace` and `light` are for */
     bool warned_of_rays;
     gpu_model model;
+    slice_texture slice;
     targets targets;
     shadow_map shadows;
     bool shadows_drawn;

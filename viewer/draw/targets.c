@@ -2,7 +2,7 @@
 
 #include "notice.h"
 
-static GLuint new_image(GLenum format, int width, int height) {
+GLuint new_image(GLenum format, int width, int height) {
     GLuint image = 0;
     glCreateTextures(GL_TEXTURE_2D, 1, &image);
     glTextureStorage2D(image, 1, format, width, height);

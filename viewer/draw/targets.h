@@ -5,7 +5,7 @@
 
 /* The first five are also the image units of shaders/. */
 enum { DEPTHS, SURFACES, LIGHTS, PICTURE, GAVE_UP, DEPTH_TEST, IMAGE_COUNT };
-enum { SHADOW_MAP_SIDE = 4096, SHADOW_MAP_UNIT = 1 };
+enum { SHADOW_MAP_SIDE = 4096, SHADOW_MAP_UNIT = 1, SLICE_UNIT = 4 };
 
 typedef struct targets {
     int width, height;
@@ -16,6 +16,9 @@ typedef struct targets {
 typedef struct shadow_map {
     GLuint texture, framebuffer;
 } shadow_map;
+
+/* Creates a texture of one level, without filtering. */
+GLuint new_image(GLenum format, int width, int height);
 
 /* Makes the images at least this large, and binds them. */
 bool reserve_targets(targets *images, int width, int height);

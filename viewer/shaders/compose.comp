@@ -1,4 +1,5 @@
-// Puts colour, light, translucent voxels and bounds together, and averages the result with the samples before it.
+// Puts colour, light, translucent voxels and bounds together, and averages the result with the samples before
+// it.
 #include "pass.glsl"
 #include "pixels.glsl"
 #include "shading.glsl"
@@ -48,7 +49,7 @@ void main() {
     float depth = imageLoad(depths, pixel).x;
     bool is_empty = surface.x >> 24 == BACKGROUND;
     vec3 colour = linear_of(is_empty ? background : surface.x);
-    if (surface.x >> 24 == VOXEL ? lights_voxels : !is_empty && !is_flat)
+    if (surface.x >> 24 == VOXEL ? lights_voxels : surface.x >> 24 == MODEL && !is_flat)
         colour = lit(colour, light_at(pixel, depth));
     vec4 translucent = vec4(unpackHalf2x16(surface.z), unpackHalf2x16(surface.w));
     colour = min(translucent.rgb + (1.0 - translucent.a) * colour, 1.0);

@@ -1,5 +1,5 @@
-// How much sun and sky reach each pixel's surface. Voxels get a shadow ray and the model a shadow map. Both get
-// their ambient occlusion from the depths around the pixel, after McGuire et al. 2012.
+// How much sun and sky reach each pixel's surface. Voxels get a shadow ray and the model a shadow map. Both
+// get their ambient occlusion from the depths around the pixel, after McGuire et al. 2012.
 #include "pass.glsl"
 #include "pixels.glsl"
 #include "shading.glsl"
@@ -28,7 +28,8 @@ vec3 tangent_at(ivec2 pixel, ivec2 step, vec3 position) {
 }
 
 vec3 normal_from_depths(ivec2 pixel, int spacing, vec3 position, vec3 otherwise) {
-    vec3 normal = cross(tangent_at(pixel, ivec2(spacing, 0), position), tangent_at(pixel, ivec2(0, spacing), position));
+    vec3 normal =
+        cross(tangent_at(pixel, ivec2(spacing, 0), position), tangent_at(pixel, ivec2(0, spacing), position));
     return length(normal) > 0.0 ? normalize(normal) : otherwise;
 }
 
@@ -80,24 +81,28 @@ void main() {
     float depth = imageLoad(depths, pixel).x;
     uint kind = surface.x >> 24;
     vec3 light = vec3(0.0);
-    if (kind != BACKGROUND) {
+    if (kind == MODEL || kind == VOXEL) {
         vec3 position = position_at(pixel);
         vec3 face = unpackSnorm4x8(surface.y).xyz;
         float pixel_side = pixel_side_at(depth);
-        // Faces too small to be seen would only shimmer, so they take the slope of the surface that they form.
+        // Faces too small to be seen would only shimmer, so they take the slope of the surface that they
+        // form.
         float voxel_side = max(cell_side, least_voxel_pixels * pixel_side);
         float voxel_pixels = voxel_side / max(pixel_side, 1e-9);
         uint shape = RECORD_WORDS > 0 ? surface.y >> 24 : FACE;
         float smoothness = kind == VOXEL && shape == FACE ? 1.0 - smoothstep(1.0, 2.5, voxel_pixels) : 0.0;
-        vec3 slope = normal_from_depths(pixel, int(clamp(3.0 * voxel_pixels, 1.0, 5.0) + 0.5), position, face);
+        vec3 slope =
+            normal_from_depths(pixel, int(clamp(3.0 * voxel_pixels, 1.0, 5.0) + 0.5), position, face);
         vec3 normal = normalize(mix(face, slope, smoothness) - 1e-4 * camera.forward);
         // The voxels of a smooth surface form steps this high, which must not shade each other.
-        float steps = shape >= STEPS ? 1.1 * dot(abs(normal), vec3(cell_side)) * exp2(float(shape - STEPS)) : 0.0;
+        float steps =
+            shape >= STEPS ? 1.1 * dot(abs(normal), vec3(cell_side)) * exp2(float(shape - STEPS)) : 0.0;
         float roughness = smoothness * voxel_side + steps;
 
         vec3 point = camera.eye + position;
         float rounding = 0.002 + 1e-6 * (depth + length(point) + length(vec3(base)));
-        vec3 lifted = point + rounding * face + (1.5 * smoothness * max(voxel_side, pixel_side) + steps) * normal;
+        vec3 lifted =
+            point + rounding * face + (1.5 * smoothness * max(voxel_side, pixel_side) + steps) * normal;
         float sunlight = sun_on(normal);
         float through = sun_through_voxels(lifted, kind == VOXEL && sunlight > 0.0 ? NO_DEPTH : 0.0);
         sunlight *= kind == VOXEL ? through : sun_past_model(point, normal);

@@ -28,17 +28,20 @@ layout(std140, binding = 0) uniform Pass {
     vec2 jitter; // in pixels
     uint background;
     bool is_flat;
-    ivec3 base; // the volume's first cell, in the tree's cells
+    ivec3 base;               // the volume's first cell, in the tree's cells
     float least_voxel_pixels; // a tileset has coarser voxels wherever its finest would be smaller
-    ivec3 cut_normal; // of the faces that the cutting plane lays open; zero without one
-    int cut_cell;     // the layer of cells that has those faces
+    ivec3 cut_normal;         // of the faces that the cutting plane lays open; zero without one
+    int cut_cell;             // the layer of cells that has those faces
     bool lights_voxels;
+    float slice_plane;  // where it lies along the cut's axis
+    float slice_stride; // cells from one of its texels to the next; 0 without a slice
+    float slice_lines;  // the greatest distance, in line spacings; 0 if it has no lines
 };
 
 // A texel of `surfaces` holds sRGB and one of these in its top byte, the normal, and four half floats:
 // the light and the opacity of the translucent voxels in front. That light includes all emission.
-const uint BACKGROUND = 0u, MODEL = 1u, VOXEL = 2u;
-// The normal's top byte says where it is from. It is a FACE's own, or it is stored, and the voxels there form a
-// PLANE or STEPS. For steps, it is one more for each time that the voxel's cell is doubled.
+const uint BACKGROUND = 0u, MODEL = 1u, VOXEL = 2u, SLICE = 3u;
+// The normal's top byte says where it is from. It is a FACE's own, or it is stored, and the voxels there form
+// a PLANE or STEPS. For steps, it is one more for each time that the voxel's cell is doubled.
 const uint FACE = 0u, PLANE = 1u, STEPS = 2u;
 const float NO_DEPTH = 1e30;

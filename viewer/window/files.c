@@ -30,7 +30,7 @@ static void on_drop(GLFWwindow *window, int count, const char **paths) {
     self->view.shows_octree |= new_octree;
     if (new_octree) {
         self->view.camera.follows_frame = true;
-        self->view.cut.axis = NO_CUT;
+        self->view.cut = view_first_cut(&self->view, shown);
     }
 }
 

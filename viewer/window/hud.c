@@ -1,6 +1,7 @@
 /* The status line, the last message, the list of controls and the wipe. */
 #include "notice.h"
 #include "platform/path.h"
+#include "slice.h"
 #include "window/app.h"
 
 #include <string.h>
@@ -35,7 +36,7 @@ static const char *const controls[][2] = {
     {"[ and ]", "a coarser or a finer level"},
     {"c", "cutting plane: x, y, z, none"},
     {"Up, Down", "move the plane; hold Ctrl for speed"},
-    {"n", "the next channel, in false colour"},
+    {"n", "the next channel, in false colour or as a slice"},
     {"f", "flat colours, or lit"},
     {"p or F12", "save a screenshot"},
     {"drop a file", "open an octree, a tileset or a model"},
@@ -55,8 +56,10 @@ static int scale_to_fit(const app *self, int dots_wide, int dots_high) {
 void describe_cell(const picked *cell, char *text, size_t bytes) {
     const uint32_t colour = cell->values.of[VXL_CHANNEL_COLOUR];
     const uint32_t id = cell->values.of[VXL_CHANNEL_ID];
-    int length = snprintf(text, bytes, "cell %u, %u, %u  #%06x", cell->cell[0], cell->cell[1], cell->cell[2],
-                          __builtin_bswap32(colour) >> 8);
+    int length = snprintf(text, bytes, "cell %u, %u, %u", cell->cell[0], cell->cell[1], cell->cell[2]);
+    if (colour == 0)
+        return;
+    length += snprintf(text + length, bytes - (size_t)length, "  #%06x", __builtin_bswap32(colour) >> 8);
     if (colour >> 24 != 127)
         length += snprintf(text + length, bytes - (size_t)length, "  alpha %u/127", colour >> 24);
     if (cell->values.name)
@@ -86,8 +89,12 @@ static void describe_document(const app *self, char text[LINE_BYTES]) {
                            (cut->keeps_low ? cells.high : cells.low)[cut->axis]);
     }
     if (self->document->channel != VXL_CHANNEL_COLOUR || shown->channels & VOLUME_CHANNELS)
-        snprintf(text + length, LINE_BYTES - (size_t)length, ", showing %s",
-                 channel_name(self->document->channel));
+        length += snprintf(text + length, LINE_BYTES - (size_t)length, ", showing %s",
+                           channel_name(self->document->channel));
+    if (self->document->channel == VXL_CHANNEL_DISTANCE &&
+        find_slice(&self->view, self->document).axis != NO_CUT)
+        snprintf(text + length, LINE_BYTES - (size_t)length, ", lines %.3g apart",
+                 (double)line_spacing(self->document->finest.scale));
 }
 
 static void set_title(app *self, const char *summary) {
@@ -150,10 +157,9 @@ static int draw_status(app *self, const char *summary) {
                     PANEL | 0xFF);
     }
     canvas_write(&self->canvas, x, baseline, scale, cell.found ? TEXT : FAINT, right);
-    const uint32_t channel = self->document->channel;
     if (cell.found)
         canvas_fill(&self->canvas, x - scale * (SWATCH + PADDING), baseline, scale * SWATCH, scale * SWATCH,
-                    __builtin_bswap32(false_colour(channel, cell.values.of[channel])) | 0xFF);
+                    __builtin_bswap32(cell.colour) | 0xFF);
     return draw_values(self, &cell.values, top);
 }
 

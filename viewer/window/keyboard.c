@@ -34,15 +34,10 @@ void fly(app *self) {
     mark_stale(self, MOVED);
 }
 
-/* The new cut goes through the middle, and takes away the half that faces the camera. */
 static void cut_along_next_axis(app *self) {
     cutting_plane *cut = &self->view.cut;
-    cut->axis = cut->axis == 2 ? NO_CUT : cut->axis + 1;
-    if (cut->axis == NO_CUT)
-        return;
-    cut->keeps_low =
-        camera_frustum(&self->view.camera, self->document->extent, 1).forward.raw[cut->axis] <= 0;
-    cut->position = (int)(self->document->info.size[cut->axis] + cut->keeps_low) / 2;
+    *cut = cut->axis == 2 ? (cutting_plane){NO_CUT}
+                          : view_middle_cut(&self->view, self->document, cut->axis + 1);
 }
 
 static void move_cut(app *self, int way, bool fast) {
@@ -64,11 +59,13 @@ static void step_level(document *shown, int way) {
         document_show_level(shown, (uint32_t)level);
 }
 
-static void step_channel(document *shown) {
+static void step_channel(view *how, document *shown) {
     const uint32_t next = channel_after(shown->channel, shown->info.channels);
     if (next == shown->channel)
         notify("note", "%s has no channel but the colour", shown->octree_file.path);
     document_show_channel(shown, next);
+    if (how->cut.axis == NO_CUT)
+        how->cut = view_first_cut(how, shown);
 }
 
 static void switch_model(app *self, bool *setting) {
@@ -145,7 +142,7 @@ static staleness type(app *self, unsigned int character) {
         return CHANGED;
     case 'n':
     case 'N':
-        step_channel(self->document);
+        step_channel(&self->view, self->document);
         return CHANGED;
     case 'p':
     case 'P':
