@@ -47,6 +47,11 @@ class FormatLists(JobTest):
             self.assert_like_single_jobs(["glb", "svoz", "npz", "ply"], voxelSize=0.2, keepList="keep.txt",
                                          pattern="*.glb", solid=solid)
 
+    def test_dense_and_sparse_files_each_get_their_kind_of_field(self):
+        formats = ["npy", "svoz", "nrrd", "vdb", "npz"]
+        for keys in ({"with": "distance"}, {"with": "distance", "band": 1.5}, {"with": "coverage"}):
+            self.assert_like_single_jobs(formats, height=20, **keys)
+
     def test_a_further_format_makes_only_its_files_and_a_formats_option_concerns_only_those(self):
         self.write("colours.png", QUARTERS)
         self.assertEqual(self.written(format="svoz"), ["ball.svoz"])

@@ -136,6 +136,19 @@ static vxl_status read_settings(vxl_context *context, vxl_batch_job *job) {
     return VXL_OK;
 }
 
+/* Adds what the options imply, as a solid for the coverage. */
+static vxl_status check_shape(vxl_context *context, vxl_batch_job *job) {
+    const vxl_shape_options given = job->settings.shape;
+    if (vxl_shape_options_read(context, &given, &job->settings.shape) != VXL_OK)
+        return VXL_ERROR_DATA;
+    if (job->makes_tiles && given.channels & VXL_WITH_DISTANCE)
+        return VXL_FAIL(
+            context, VXL_ERROR_DATA,
+            "\"with\": tiles cannot hold the distance, whose band would swell each level by another "
+            "width; use a format of single files, such as svoz or vdb");
+    return VXL_OK;
+}
+
 static vxl_status check_grid(vxl_context *context, const vxl_batch_job *job) {
     const bool is_sized = vxl_has_key(job, "voxelSize");
     const bool is_cube = vxl_has_key(job, "cube");
@@ -312,6 +325,7 @@ static vxl_status read_values(vxl_context *context, vxl_batch_job *job) {
     job->compression_level =
         vxl_max_int(1, (int)vxl_number_at(job, "compressionLevel", VXL_USUAL_COMPRESSION));
     VXL_TRY(read_settings(context, job));
+    VXL_TRY(check_shape(context, job));
     VXL_TRY(vxl_check_job_channels(context, job));
     VXL_TRY(check_grid(context, job));
     VXL_TRY(read_selection(context, job));
