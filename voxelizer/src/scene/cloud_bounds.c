@@ -2,16 +2,16 @@
 #include "scene/scene.h"
 
 /* What one thread has found so far. */
-typedef struct survey {
-    vxl_bounds bounds;
+typedef struct findings {
     uint64_t points;
     float brightest;
-} survey;
+} findings;
 
-typedef struct surveys {
-    const vxl_affine *to_world; /* NULL to measure the points as they are */
-    survey *by_thread;
-} surveys;
+typedef struct survey {
+    const vxl_affine *transform; /* NULL to measure the points as they are */
+    vxl_bounds *by_part;
+    findings *by_thread;
+} survey;
 
 static void move_points(const vxl_affine *transform, vxl_point_block *block) {
     for (size_t i = 0; i < block->count; i++) {
@@ -24,29 +24,38 @@ static void move_points(const vxl_affine *transform, vxl_point_block *block) {
     }
 }
 
+/* Not-a-number changes nothing here, since every comparison with it is false. */
+static float brightest_in(const vxl_point_block *block, float brightest) {
+    float by_part[3] = {brightest, brightest, brightest};
+    for (size_t i = 0; i < block->count; i++) {
+        for (int part = 0; part < 3; part++)
+            by_part[part] = block->colours[part][i] > by_part[part] ? block->colours[part][i] : by_part[part];
+    }
+    return fmaxf(by_part[0], fmaxf(by_part[1], by_part[2]));
+}
+
+/* Takes the colours away from points that are ignored, which may have any. */
 static vxl_status survey_block(void *user, vxl_point_reader *reader) {
-    const surveys *all = user;
+    const survey *all = user;
     vxl_point_block *block = &reader->block;
-    const bool has_colours = reader->pass->attributes & VXL_POINT_COLOURS;
-    survey found = all->by_thread[reader->thread];
-    if (all->to_world)
-        move_points(all->to_world, block);
+    if (all->transform)
+        move_points(all->transform, block);
+    vxl_bounds bounds = all->by_part[reader->part];
+    size_t ignored = 0;
     for (size_t i = 0; i < block->count; i++) {
         const double point[3] = {block->positions[0][i], block->positions[1][i], block->positions[2][i]};
-        if (!(vxl_sum_abs(point) <= DBL_MAX))
-            continue;
-        found.points++;
-        vxl_bounds_extend(&found.bounds, point);
-        if (!has_colours)
-            continue;
-        const float red = block->colours[0][i];
-        const float green = block->colours[1][i];
-        const float blue = block->colours[2][i];
-        const float greater = red > green ? red : green;
-        const float greatest = greater > blue ? greater : blue;
-        found.brightest = greatest > found.brightest ? greatest : found.brightest;
+        if (vxl_sum_abs(point) <= DBL_MAX) {
+            vxl_bounds_extend(&bounds, point);
+        } else {
+            block->colours[0][i] = block->colours[1][i] = block->colours[2][i] = 0;
+            ignored++;
+        }
     }
-    all->by_thread[reader->thread] = found;
+    all->by_part[reader->part] = bounds;
+    findings *own = &all->by_thread[reader->thread];
+    own->points += block->count - ignored;
+    if (reader->pass->attributes & VXL_POINT_COLOURS)
+        own->brightest = brightest_in(block, own->brightest);
     return VXL_OK;
 }
 
@@ -59,47 +68,51 @@ static bool keeps_axes(const vxl_affine *transform) {
     return true;
 }
 
-/* The transform must keep the axes. */
-static vxl_bounds moved_box(const vxl_affine *transform, const vxl_bounds *box) {
+vxl_bounds vxl_transform_bounds(const vxl_affine *transform, const vxl_bounds *box) {
     vxl_bounds moved = VXL_NO_BOUNDS;
-    for (int end = 0; end < 2; end++) {
-        double corner[3];
-        vxl_transform(transform, end ? box->high : box->low, corner);
-        vxl_bounds_extend(&moved, corner);
+    for (int corner = 0; corner < 8 && box->low[0] <= box->high[0]; corner++) {
+        double own[3];
+        double place[3];
+        for (int axis = 0; axis < 3; axis++)
+            own[axis] = corner >> axis & 1 ? box->high[axis] : box->low[axis];
+        vxl_transform(transform, own, place);
+        vxl_bounds_extend(&moved, place);
     }
     return moved;
 }
 
-/* Reads the points, and finds their bounds in the world. */
-static vxl_status survey_cloud(vxl_context *context, const vxl_cloud *cloud, vxl_point_pass *pass,
-                               survey *total) {
-    surveys all = {keeps_axes(&cloud->to_world) ? NULL : &cloud->to_world};
-    VXL_TRY(VXL_ALLOCATE(context, all.by_thread, pass->threads));
-    *total = (survey){VXL_NO_BOUNDS};
-    for (size_t i = 0; i < pass->threads; i++)
-        all.by_thread[i] = *total;
+/* Reads the points, and finds the bounds of each part and of all. Free `by_part` whatever this returns. */
+static vxl_status take_survey(vxl_context *context, const vxl_point_source *source, vxl_point_pass *pass,
+                              survey *all, vxl_bounds *bounds, findings *total) {
+    VXL_TRY(VXL_ALLOCATE(context, all->by_part, source->parts + 1));
+    VXL_TRY(VXL_ALLOCATE(context, all->by_thread, pass->threads));
+    for (size_t i = 0; i < source->parts; i++)
+        all->by_part[i] = VXL_NO_BOUNDS;
     pass->take = survey_block;
-    pass->user = &all;
-    const vxl_status status = vxl_read_points(context, cloud->source, pass);
-    for (const survey *own = all.by_thread; own < all.by_thread + pass->threads; own++) {
-        vxl_bounds_include(&total->bounds, &own->bounds);
-        total->points += own->points;
-        total->brightest = fmaxf(total->brightest, own->brightest);
-    }
-    free(all.by_thread);
+    pass->user = all;
+    const vxl_status status = vxl_read_points(context, source, pass);
     pass->user = NULL;
-    if (total->points > 0)
-        total->bounds = moved_box(all.to_world ? &VXL_IDENTITY : &cloud->to_world, &total->bounds);
+    for (const findings *own = all->by_thread; own < all->by_thread + pass->threads; own++)
+        *total = (findings){total->points + own->points, fmaxf(total->brightest, own->brightest)};
+    free(all->by_thread);
+    *bounds = VXL_NO_BOUNDS;
+    for (size_t i = 0; i < source->parts; i++)
+        vxl_bounds_include(bounds, &all->by_part[i]);
     return status;
 }
 
 vxl_status vxl_measure_cloud(vxl_context *context, vxl_cloud *cloud, vxl_point_pass *pass) {
-    survey found;
-    VXL_TRY(survey_cloud(context, cloud, pass, &found));
-    cloud->brightest = found.brightest;
-    cloud->points = found.points;
-    cloud->bounds = found.bounds;
-    const double farthest = vxl_max(vxl_max_abs(found.bounds.low), vxl_max_abs(found.bounds.high));
+    assert(keeps_axes(&cloud->to_world) && !cloud->source->part_bounds);
+    survey all = {0};
+    findings total = {0};
+    vxl_bounds bounds;
+    const vxl_status status = take_survey(context, cloud->source, pass, &all, &bounds, &total);
+    cloud->source->part_bounds = all.by_part;
+    VXL_TRY(status);
+    cloud->brightest = total.brightest;
+    cloud->points = total.points;
+    cloud->bounds = vxl_transform_bounds(&cloud->to_world, &bounds);
+    const double farthest = vxl_max(vxl_max_abs(bounds.low), vxl_max_abs(bounds.high));
     cloud->float_step = cloud->has_floats && isnormal(farthest) ? vxl_float_step(farthest) : 0;
     return VXL_OK;
 }
@@ -108,17 +121,18 @@ vxl_status vxl_clouds_transform(vxl_context *context, vxl_clouds *clouds, const 
     for (vxl_cloud *cloud = clouds->at; cloud != VXL_END(*clouds); cloud++) {
         cloud->to_world = vxl_compose(transform, &cloud->to_world);
         cloud->float_step *= cbrt(fabs(vxl_determinant(transform)));
-        if (keeps_axes(transform)) {
-            cloud->bounds = moved_box(transform, &cloud->bounds);
+        cloud->bounds = vxl_transform_bounds(transform, &cloud->bounds);
+        if (keeps_axes(transform))
             continue;
-        }
         vxl_point_pass pass = {.threads = vxl_point_threads(context, cloud->source),
                                .stage = VXL_STAGE_LOAD,
                                .from = 0.95,
                                .to = 0.95};
-        survey found;
-        VXL_TRY(survey_cloud(context, cloud, &pass, &found));
-        cloud->bounds = found.bounds;
+        survey all = {&cloud->to_world};
+        const vxl_status status =
+            take_survey(context, cloud->source, &pass, &all, &cloud->bounds, &(findings){0});
+        free(all.by_part);
+        VXL_TRY(status);
     }
     return VXL_OK;
 }

@@ -28,8 +28,11 @@ typedef struct vxl_cloud {
 typedef VXL_LIST(vxl_cloud) vxl_clouds;
 
 /* cloud_bounds.c */
-/* Reads all of the cloud's points. It sets the pass's `take` and `user`. */
+/* Reads all points of a new cloud, whose transform must keep the axes. It sets the pass's `take` and `user`.
+ */
 vxl_status vxl_measure_cloud(vxl_context *context, vxl_cloud *cloud, vxl_point_pass *pass);
+/* The bounds of a box after a transform. An empty box stays empty. */
+vxl_bounds vxl_transform_bounds(const vxl_affine *transform, const vxl_bounds *box);
 /* Moves the clouds. A turn by other than right angles reads their points again, for their bounds. */
 vxl_status vxl_clouds_transform(vxl_context *context, vxl_clouds *clouds, const vxl_affine *transform);
 /* Adds their bounds and their rounding to the totals. */

@@ -40,6 +40,9 @@ typedef struct running_pass {
 static vxl_status read_part(void *argument, size_t part, const vxl_pool_thread *thread) {
     running_pass *run = argument;
     vxl_point_reader *reader = &run->readers[thread->number];
+    const vxl_point_pass *pass = reader->pass;
+    if (pass->wants && !pass->wants(pass->user, &run->source->part_bounds[part]))
+        return VXL_OK;
     reader->part = part;
     const vxl_status status = run->source->read(run->source, reader);
     if (status == VXL_OK)
@@ -118,7 +121,7 @@ void vxl_point_source_free(vxl_point_source *source) {
     if (source->release)
         source->release(source);
     vxl_input_close(&source->input);
-    free(source);
+    VXL_FREE_ALL(source->part_bounds, source);
 }
 
 /* A held block is its count, followed by that many values of each component. */

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/input.h"
+#include "scene/records.h"
 
 enum { VXL_BLOCK_POINTS = 512 };
 
@@ -28,6 +29,8 @@ typedef struct vxl_point_pass {
     unsigned attributes; /* those that are wanted; the source must have them */
     vxl_stage stage;
     double from, to; /* the progress at its start and its end */
+    /* Optional: whether a part with these bounds must be read. */
+    bool (*wants)(void *user, const vxl_bounds *bounds);
     /* The pass adds up these two: the points that it met, and those that counts among them announced. */
     uint64_t points, announced;
 } vxl_point_pass;
@@ -53,6 +56,7 @@ struct vxl_point_source {
     void (*release)(vxl_point_source *source); /* optional: frees what the implementation points to */
     size_t parts;
     unsigned attributes;
+    vxl_bounds *part_bounds; /* in its own coordinates; NULL until its cloud is measured */
     /* Its bytes, which it owns if `owns_data` says so. A file is not kept open: each pass opens `path`, and
      * fails unless it still has this `version`. */
     vxl_input input;

@@ -202,6 +202,16 @@ static vxl_status bin_block(void *user, vxl_point_reader *reader) {
     return VXL_OK;
 }
 
+static bool reaches_grid(void *user, const vxl_bounds *part) {
+    const binning *job = user;
+    const vxl_bounds box = vxl_transform_bounds(&job->to_lattice, part);
+    bool misses = false;
+    for (int axis = 0; axis < 3; axis++)
+        misses |= box.high[axis] - job->first[axis] < job->from[axis] - 1 ||
+                  box.low[axis] - job->first[axis] > job->to[axis] + 1;
+    return !misses;
+}
+
 static vxl_status empty_table(void *argument, size_t task, const vxl_pool_thread *thread) {
     (void)thread;
     const binning *job = argument;
@@ -246,7 +256,8 @@ static vxl_status bin_clouds(vxl_context *context, const vxl_voxel_spec *spec, d
                                    (spec->shape.channels & VXL_WITH_NORMAL ? VXL_POINT_NORMALS : 0U),
                                VXL_STAGE_VOXELIZE,
                                done,
-                               done + share_of_point * (double)cloud->points};
+                               done + share_of_point * (double)cloud->points,
+                               reaches_grid};
         VXL_TRY(vxl_read_points(context, cloud->source, &pass));
         done = pass.to;
     }
@@ -257,7 +268,8 @@ static vxl_status bin_clouds(vxl_context *context, const vxl_voxel_spec *spec, d
 
 vxl_status vxl_bin_points(vxl_context *context, const vxl_voxel_spec *spec, const vxl_placement *placement,
                           double share, vxl_tally_runs *runs) {
-    binning job = {runs, spec->wanted, .threads = 1};
+    const bool wants_all = vxl_want_of(spec->wanted, &(vxl_cube){.levels = runs->levels}) == VXL_WANTS_ALL;
+    binning job = {runs, wants_all ? NULL : spec->wanted, .threads = 1};
     VXL_TRY(find_limits(context, spec, placement, &job));
     for (uint32_t byte = 0; byte < 256; byte++) {
         job.spread[byte] = vxl_spread_bits(byte);
