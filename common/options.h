@@ -86,11 +86,11 @@ static inline bool vxl_is_length(const vxl_option *option) {
     return option->kind == VXL_OPTION_LENGTH || option->kind == VXL_OPTION_LENGTHS;
 }
 
-static inline bool vxl_is_valid_box(const vxl_option *option, const double box[6]) {
+static inline bool vxl_is_valid_box(const vxl_option *option, const double corners[6]) {
     bool is_valid = true;
     for (int axis = 0; axis < 3; axis++)
-        is_valid = is_valid && box[axis] >= 0 && box[axis] < box[3 + axis] && box[3 + axis] <= option->most &&
-                   box[axis] == (uint32_t)box[axis] && box[3 + axis] == (uint32_t)box[3 + axis];
+        is_valid = is_valid && corners[axis] >= 0 && corners[axis] < corners[3 + axis] && corners[3 + axis] <= option->most &&
+                   corners[axis] == (uint32_t)corners[axis] && corners[3 + axis] == (uint32_t)corners[3 + axis];
     return is_valid;
 }
 
