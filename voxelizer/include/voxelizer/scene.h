@@ -158,6 +158,10 @@ VXL_API vxl_status vxl_scene_get_mesh(vxl_context *context, const vxl_scene *sce
                                       vxl_mesh_desc *desc);
 VXL_API vxl_status vxl_scene_get_instance(vxl_context *context, const vxl_scene *scene, uint64_t instance,
                                           vxl_instance_info *info);
+/* Copies an even sample of at most `most` of the scene's points, and gets their count. Each has an x, y and z
+ * in the model's space, and unless `colours` is NULL an sRGB red, green and blue. */
+VXL_API vxl_status vxl_scene_read_points(vxl_context *context, const vxl_scene *scene, uint64_t most,
+                                         double *positions, uint8_t *colours, uint64_t *count);
 
 #ifdef __cplusplus
 }
