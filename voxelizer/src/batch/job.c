@@ -7,7 +7,9 @@
 
 #include <stdlib.h>
 
-#define ALL_MODELS "*.{obj,ply,off,stl,gltf,glb,vrm,fbx,dae,3ds,3mf,amf,ifc,x3d,lwo,blend,vxb,vxb.gz}"
+#define ALL_MODELS                                                                                           \
+    "*.{obj,ply,off,stl,gltf,glb,vrm,fbx,dae,3ds,3mf,amf,ifc,x3d,lwo,blend,vxb,vxb.gz,"                      \
+    "las,laz,pcd,xyz,xyzn,xyzrgb}"
 
 enum { MOST_JOB_MIB = 4, USUAL_TILE_SIZE = 128, USUAL_SUBTREE_SIZE = 1000, USUAL_PACK_BYTES = 256 << 10 };
 

@@ -65,6 +65,9 @@ vxl_status vxl_batch_model_load(vxl_batch_worker *worker, vxl_batch_model *model
     if (worker->job->selects)
         VXL_TRY(select_parts(worker, model));
     model->load_seconds = vxl_seconds() - start;
+    if (model->scene->clouds.count > 0)
+        VXL_TRY(vxl_add_facts(
+            worker, json_pack("{sI}", "points", (json_int_t)vxl_count_points(&model->scene->clouds))));
     return vxl_add_facts(worker, json_pack("{sI so s{sf}}", "triangles",
                                            (json_int_t)model->scene->totals.listed_triangles,
                                            "metres_per_unit", unit > 0 ? json_real(unit) : json_null(),
@@ -122,9 +125,10 @@ void vxl_batch_model_free(vxl_batch_model *model) {
 
 vxl_status vxl_defer_if_large(vxl_batch_worker *worker, const vxl_batch_model *model, double voxel_size) {
     const vxl_totals *totals = &model->scene->totals;
-    worker->is_small = worker->source->bytes <= VXL_MOST_SMALL_BYTES &&
-                       totals->usable_triangles <= MOST_SMALL_TRIANGLES &&
-                       !(totals->projected_area / voxel_size / voxel_size > MOST_SMALL_VOXELS);
+    worker->is_small =
+        worker->source->bytes <= VXL_MOST_SMALL_BYTES &&
+        totals->usable_triangles + vxl_count_points(&model->scene->clouds) <= MOST_SMALL_TRIANGLES &&
+        !(totals->projected_area / voxel_size / voxel_size > MOST_SMALL_VOXELS);
     worker->is_deferred = worker->thread && !worker->is_small;
     return worker->is_deferred ? VXL_CANCELLED : VXL_OK;
 }

@@ -6,9 +6,13 @@
 
 /* Fits one level's grid to the bounds. Its `low` is left counted from the anchor, which is the shared origin
  * if there is one, and else the model's. */
-static vxl_status fit_level(vxl_context *context, const vxl_batch_job *job, double bounds[2][3],
-                            uint32_t level, vxl_level_grid *grid) {
+static vxl_status fit_level(vxl_context *context, const vxl_batch_job *job, double given[2][3],
+                            bool has_points, uint32_t level, vxl_level_grid *grid) {
     const double voxel_size = grid->lattice.voxel_size = ldexp(job->settings.grid.voxel_size, (int)level);
+    double bounds[2][3];
+    memcpy(bounds, given, sizeof bounds);
+    if (has_points && !vxl_levels_share_origin(job))
+        vxl_widen_to_cells(bounds, voxel_size);
     for (int axis = 0; axis < 3; axis++) {
         const bool is_shared = vxl_levels_share_origin(job);
         const double first = is_shared ? 0 : vxl_first_multiple(bounds[0][axis], voxel_size);
@@ -59,7 +63,7 @@ vxl_status vxl_lay_out_levels(vxl_context *context, const vxl_batch_job *job, co
     int64_t longest = 0;
     for (bool needs_more = true; needs_more && layout->end_level < VXL_MOST_TILESET_LEVELS;) {
         const uint32_t level = layout->end_level++;
-        VXL_TRY(fit_level(context, job, bounds, level, &layout->levels[level]));
+        VXL_TRY(fit_level(context, job, bounds, scene->clouds.count > 0, level, &layout->levels[level]));
         longest = find_corner(layout, corner);
         needs_more = tiles->levels ? layout->end_level < tiles->levels
                                    : longest > (int64_t)1 << (tiles->tile_levels + level);

@@ -39,15 +39,17 @@ static vxl_status add_subgrids_of(const subgrid_search *search, const vxl_region
     return status;
 }
 
-/* A solid needs every subgrid, since one without a triangle may lie inside it. */
+/* A solid needs every subgrid, since one without a triangle may lie inside it. So does a point cloud, of
+ * which only the bounds are known. */
 static vxl_status add_every_subgrid(const subgrid_search *search, const vxl_grid *coarse) {
     uint32_t counts[3];
     for (int axis = 0; axis < 3; axis++)
         counts[axis] = ((coarse->size[axis] - 1) >> search->subgrid_levels) + 1;
     const uint64_t count = (uint64_t)counts[0] * counts[1] * counts[2];
     if (count > MOST_SOLID_SUBGRIDS)
-        return VXL_FAIL(search->context, VXL_ERROR_LIMIT,
-                        "as a solid it would exceed the limit of 4,096 cubes of 65,536 cells a side");
+        return VXL_FAIL(
+            search->context, VXL_ERROR_LIMIT,
+            "as a solid or a point cloud it would exceed the limit of 4,096 cubes of 65,536 cells a side");
     for (uint32_t i = 0; i < count; i++)
         VXL_TRY(add_subgrid(
             search, (uint32_t[]){i % counts[0], i / counts[0] % counts[1], i / counts[0] / counts[1]}));
@@ -61,7 +63,7 @@ vxl_status vxl_find_subgrids(const vxl_batch_worker *worker, vxl_batch_model *mo
     const vxl_batch_job *job = worker->job;
     places->count = 0;
     VXL_TRY(vxl_batch_model_cull(worker, model, job->tiles.least_sizes[level]));
-    if (model->scene->instances.count == 0)
+    if (model->scene->instances.count == 0 && model->scene->clouds.count == 0)
         return VXL_OK;
     const vxl_level_grid *grid = &layout->levels[level];
     int shift = 0;
@@ -83,8 +85,9 @@ vxl_status vxl_find_subgrids(const vxl_batch_worker *worker, vxl_batch_model *mo
         ldexp(whole.expected_voxels, 2 * (shift - (int)job->tiles.tile_levels)) > VXL_MOST_TILES)
         status = vxl_too_many_tiles(context);
     if (status == VXL_OK)
-        status = job->settings.shape.solid == VXL_SOLID_NONE ? add_subgrids_of(&search, &whole)
-                                                             : add_every_subgrid(&search, &coarse);
+        status = job->settings.shape.solid == VXL_SOLID_NONE && model->scene->clouds.count == 0
+                     ? add_subgrids_of(&search, &whole)
+                     : add_every_subgrid(&search, &coarse);
     vxl_region_free(&whole);
     return status;
 }
