@@ -108,7 +108,7 @@ static vxl_status find_cells(const vxl_editor *editor, vxl_workspace *space,
     return VXL_OK;
 }
 
-static vxl_filling values_of(const vxl_editor *editor, const vxl_workspace *space, const int32_t corner[3],
+static vxl_filling values_of(const vxl_editor *editor, vxl_workspace *space, const int32_t corner[3],
                              uint32_t levels, vxl_cell_values *values) {
     const combiner *self = (const combiner *)editor;
     if (!self->has_distance &&

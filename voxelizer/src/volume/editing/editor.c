@@ -24,7 +24,7 @@ static vxl_status judge(const void *user, vxl_workspace *space, const vxl_cube *
 
 typedef struct chunk_edit {
     const vxl_editor *editor;
-    const vxl_workspace *space;
+    vxl_workspace *space;
 } chunk_edit;
 
 static vxl_filling values_of(const void *user, const int32_t corner[3], uint32_t levels,

@@ -14,7 +14,7 @@ struct vxl_editor {
      * to the values that all of them have. */
     vxl_status (*find_cells)(const vxl_editor *editor, vxl_workspace *space, const vxl_cell_values **uniform);
     /* Otherwise this gives their values, as a vxl_values_fn does. NULL takes those in the first window. */
-    vxl_filling (*values_of)(const vxl_editor *editor, const vxl_workspace *space, const int32_t corner[3],
+    vxl_filling (*values_of)(const vxl_editor *editor, vxl_workspace *space, const int32_t corner[3],
                              uint32_t levels, vxl_cell_values *values);
     size_t bytes_per_thread;
 };

@@ -1,17 +1,21 @@
 /* Dilation and erosion with the cross of six face neighbours. A chunk and the cells around it are drawn as
- * rows of two words, which grow by one cell a step. Erosion grows the empty cells. A pass takes up to 32
- * steps.
+ * rows of two words. Erosion grows the empty cells. A pass goes up to 32 cells.
  *
- * Dilation notes from which side it reached each cell, so following those notes back leads to a nearest
- * voxel. */
+ * A set that has grown by k cells grows by m more when it is joined with its copies at m cells along each
+ * axis, if m is at most (k + 1) / 2. So a pass takes at most 10 such strides, in any order. Dilation keeps
+ * the set after each, and follows them back from a new voxel to an old one, which for the outermost layer is
+ * a nearest one. */
 #include "volume/editing/steps.h"
+
+#include "base/arrays.h"
 
 #include <math.h>
 
 typedef enum morphology_kind { DILATION, EROSION, BOUNDARY } morphology_kind;
 
-/* The two sets that take turns, and the three bits of a number from 1 to 6 for the side. */
-enum { FIRST_SIDE_PLANE = 2, PLANES = 5, WORDS_IN_ROW = 2 };
+enum { MOST_STRIDES = 10, WORDS_IN_ROW = 2 };
+
+typedef uint64_t wide_row __attribute__((vector_size(WORDS_IN_ROW * sizeof(uint64_t))));
 
 typedef struct morphology {
     vxl_editor editor;
@@ -19,6 +23,7 @@ typedef struct morphology {
     const vxl_store *input;
     int32_t reach, offset[3];
     size_t z_step, plane_words;
+    uint32_t strides[MOST_STRIDES], stride_count; /* the last is 1 */
 } morphology;
 
 static vxl_status judge(const vxl_editor *editor, vxl_workspace *space, const vxl_cube *cube,
@@ -38,38 +43,23 @@ static vxl_status judge(const vxl_editor *editor, vxl_workspace *space, const vx
     return VXL_OK;
 }
 
-/* Notes the side for the cells of one word that are reached now. `from` has the cells whose neighbour on each
- * side is in the set: lower and higher x, y and z. */
-static inline void note_sides(uint64_t fresh, const uint64_t from[6], uint64_t *notes, size_t plane_words) {
-    uint64_t bits[3] = {0};
-    for (uint32_t side = 1; side <= 6; side++) {
-        for (uint32_t bit = 0; bit < 3; bit++)
-            bits[bit] |= side >> bit & 1 ? fresh & from[side - 1] : 0;
-        fresh &= ~from[side - 1];
-    }
-    for (uint32_t bit = 0; bit < 3; bit++)
-        notes[bit * plane_words] |= bits[bit];
-}
-
-/* Step n needs no row that is less than n from the sides. `notes` may be NULL. */
-static void grow(const morphology *self, size_t step, const uint64_t *restrict set, uint64_t *restrict grown,
-                 uint64_t *restrict notes) {
-    const size_t z_step = self->z_step;
-    const size_t side = z_step / WORDS_IN_ROW;
-    for (size_t z = step; z < side - step; z++) {
-        const size_t end = z * z_step + (side - step) * WORDS_IN_ROW;
-        for (size_t row = z * z_step + step * WORDS_IN_ROW; row < end; row += WORDS_IN_ROW) {
-            const uint64_t lower[WORDS_IN_ROW] = {set[row] << 1, set[row + 1] << 1 | set[row] >> 63};
-            const uint64_t higher[WORDS_IN_ROW] = {set[row] >> 1 | set[row + 1] << 63, set[row + 1] >> 1};
-#pragma GCC unroll 2
-            for (size_t half = 0; half < WORDS_IN_ROW; half++) {
-                const size_t i = row + half;
-                const uint64_t from[6] = {lower[half],           higher[half],    set[i - WORDS_IN_ROW],
-                                          set[i + WORDS_IN_ROW], set[i - z_step], set[i + z_step]};
-                grown[i] = set[i] | from[0] | from[1] | from[2] | from[3] | from[4] | from[5];
-                if (notes && grown[i] != set[i])
-                    note_sides(grown[i] & ~set[i], from, notes + i, self->plane_words);
-            }
+/* The rows that are less than `margin` from the sides are not needed any more. */
+static void grow(const morphology *self, uint32_t stride, size_t margin, const uint64_t *set,
+                 uint64_t *grown) {
+    const size_t side = self->z_step / WORDS_IN_ROW;
+    const size_t along_y = (size_t)stride * WORDS_IN_ROW;
+    const size_t along_z = stride * self->z_step;
+    for (size_t z = margin; z < side - margin; z++) {
+        const size_t end = (z * side + side - margin) * WORDS_IN_ROW;
+        for (size_t i = (z * side + margin) * WORDS_IN_ROW; i < end; i += WORDS_IN_ROW) {
+            const wide_row own = VXL_UNALIGNED(wide_row, set + i);
+            const wide_row carried =
+                (wide_row){own[1], 0} << (64 - stride) | (wide_row){0, own[0]} >> (64 - stride);
+            const wide_row all =
+                own | own << stride | own >> stride | carried | VXL_UNALIGNED(wide_row, set + i - along_y) |
+                VXL_UNALIGNED(wide_row, set + i + along_y) | VXL_UNALIGNED(wide_row, set + i - along_z) |
+                VXL_UNALIGNED(wide_row, set + i + along_z);
+            memcpy(grown + i, &all, sizeof all);
         }
     }
 }
@@ -105,30 +95,55 @@ static vxl_status find_cells(const vxl_editor *editor, vxl_workspace *space,
     const morphology *self = (const morphology *)editor;
     VXL_TRY(vxl_window_open(space->windows, self->input, &space->cube, self->offset, self->reach));
     *uniform = vxl_uniform_values(space->windows);
-    const bool takes_notes = self->kind == DILATION && !*uniform;
-    VXL_TRY(VXL_RESERVE(NULL, space->words, PLANES * self->plane_words));
-    uint64_t *planes[2] = {space->words.at, space->words.at + self->plane_words};
-    uint64_t *notes = space->words.at + FIRST_SIDE_PLANE * self->plane_words;
-    if (takes_notes)
-        memset(notes, 0, (PLANES - FIRST_SIDE_PLANE) * self->plane_words * sizeof *notes);
-    draw_plane(self, space->windows, planes[0]);
-    const size_t steps = (size_t)self->reach;
-    for (size_t step = 1; step <= steps; step++)
-        grow(self, step, planes[(step - 1) % 2], planes[step % 2], takes_notes ? notes : NULL);
+    const bool keeps_all = self->kind == DILATION && !*uniform;
+    const size_t plane_count = keeps_all ? self->stride_count + 1 : 2;
+    VXL_TRY(VXL_RESERVE(NULL, space->words, plane_count * self->plane_words));
+    uint64_t *set = space->words.at;
+    const uint64_t *before = set;
+    draw_plane(self, space->windows, set);
+    for (size_t i = 0, margin = 0; i < self->stride_count; i++) {
+        /* Long strides first leave fewer rows for the others. */
+        const uint32_t stride = self->strides[keeps_all ? i : self->stride_count - 1 - i];
+        before = set;
+        set = space->words.at + (i + 1) % plane_count * self->plane_words;
+        grow(self, stride, margin += stride, before, set);
+    }
     uint64_t *cells = space->cells.rows.at;
-    copy_middle(self, planes[steps % 2], &space->cells.rows);
-    if (takes_notes || self->kind == BOUNDARY)
-        copy_middle(self, planes[(steps - 1) % 2], &space->others.rows); /* as it was a step earlier */
-    if (takes_notes)
+    copy_middle(self, set, &space->cells.rows);
+    if (keeps_all || self->kind == BOUNDARY)
+        copy_middle(self, before, &space->others.rows);
+    if (keeps_all)
         vxl_build_pyramid(&space->others);
     for (size_t row = 0; self->kind != DILATION && row < VXL_CHUNK_ROWS; row++)
         cells[row] = self->kind == EROSION ? ~cells[row] : cells[row] & ~space->others.rows.at[row];
     return VXL_OK;
 }
 
+static inline bool has_bit(const uint64_t *row, int32_t x) {
+    const uint32_t bit = (uint32_t)(x + VXL_MOST_REACH);
+    return row[bit / 64] >> bit % 64 & 1;
+}
+
+/* Moves a cell that the next stride reaches to the cell of this plane that it is reached from. */
+static inline void step_back(const morphology *self, const uint64_t *plane, int32_t stride, int32_t cell[3]) {
+    const uint64_t *row = plane + row_at(self, cell[1], cell[2]);
+    if (has_bit(row, cell[0]))
+        return;
+    for (int32_t move = -stride; move <= stride; move += 2 * stride) {
+        const int axis = has_bit(row, cell[0] + move)                             ? 0
+                         : has_bit(row + (ptrdiff_t)move * WORDS_IN_ROW, cell[0]) ? 1
+                         : has_bit(row + move * (ptrdiff_t)self->z_step, cell[0]) ? 2
+                                                                                  : -1;
+        if (axis >= 0) {
+            cell[axis] += move;
+            return;
+        }
+    }
+}
+
 /* A cube of new voxels is one leaf unless it reaches the last layer, which can be seen. */
-static vxl_filling dilated_values(const vxl_editor *editor, const vxl_workspace *space,
-                                  const int32_t corner[3], uint32_t levels, vxl_cell_values *values) {
+static vxl_filling dilated_values(const vxl_editor *editor, vxl_workspace *space, const int32_t corner[3],
+                                  uint32_t levels, vxl_cell_values *values) {
     const morphology *self = (const morphology *)editor;
     if (levels > 0) {
         if (vxl_pyramid_look(&space->others, corner, levels) != VXL_FULL)
@@ -137,21 +152,19 @@ static vxl_filling dilated_values(const vxl_editor *editor, const vxl_workspace 
         if (old != VXL_NO_VOXEL)
             return old;
     }
-    static const int8_t moves[7][3] = {{0},       {-1, 0, 0}, {1, 0, 0}, {0, -1, 0},
-                                       {0, 1, 0}, {0, 0, -1}, {0, 0, 1}};
-    const size_t plane = self->plane_words;
-    const uint64_t *notes = space->words.at + FIRST_SIDE_PLANE * plane;
     const int32_t half = (1 << levels) / 2;
     int32_t cell[3] = {corner[0] + half, corner[1] + half, corner[2] + half};
-    for (;;) {
-        const uint32_t x = (uint32_t)(cell[0] + VXL_MOST_REACH);
-        const uint64_t *word = notes + row_at(self, cell[1], cell[2]) + x / 64;
-        const uint64_t side =
-            (word[0] >> x % 64 & 1) | (word[plane] >> x % 64 & 1) << 1 | (word[2 * plane] >> x % 64 & 1) << 2;
-        if (side == 0)
-            return vxl_window_look(space->windows, cell, 0, values);
-        for (int axis = 0; axis < 3; axis++)
-            cell[axis] += moves[side][axis];
+    for (size_t i = self->stride_count; i-- > 0;)
+        step_back(self, space->words.at + i * self->plane_words, (int32_t)self->strides[i], cell);
+    return vxl_window_look(space->windows, cell, 0, values);
+}
+
+static void plan_strides(morphology *self) {
+    for (int32_t done = 0; done < self->reach; self->stride_count++) {
+        const int32_t stride = vxl_max_int(1, vxl_min_int((done + 1) / 2, self->reach - 1 - done));
+        assert(self->stride_count < MOST_STRIDES);
+        self->strides[self->stride_count] = (uint32_t)stride;
+        done += stride;
     }
 }
 
@@ -160,14 +173,15 @@ static vxl_status run_pass(const vxl_editing *editing, morphology_kind kind, uin
                            const vxl_cell_box *box, vxl_operand **operand) {
     const size_t side = VXL_CHUNK_SIDE + 2 * (size_t)steps;
     const size_t plane_words = side * side * WORDS_IN_ROW;
-    const morphology self = {{judge, find_cells, kind == DILATION ? dilated_values : NULL,
-                              PLANES * plane_words * sizeof(uint64_t)},
-                             kind,
-                             (*operand)->store,
-                             (int32_t)steps,
-                             {box->low[0], box->low[1], box->low[2]},
-                             side * WORDS_IN_ROW,
-                             plane_words};
+    morphology self = {{judge, find_cells, kind == DILATION ? dilated_values : NULL},
+                       kind,
+                       (*operand)->store,
+                       (int32_t)steps,
+                       {box->low[0], box->low[1], box->low[2]},
+                       side * WORDS_IN_ROW,
+                       plane_words};
+    plan_strides(&self);
+    self.editor.bytes_per_thread = (self.stride_count + 1) * plane_words * sizeof(uint64_t);
     const vxl_volume like = vxl_volume_in_box(&(*operand)->volume, box);
     return vxl_replace_operand(editing, &self.editor, &like, operand);
 }

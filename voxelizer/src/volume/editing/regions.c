@@ -188,7 +188,7 @@ static vxl_status find_cells(const vxl_editor *editor, vxl_workspace *space,
     return VXL_OK;
 }
 
-static vxl_filling values_of(const vxl_editor *editor, const vxl_workspace *space, const int32_t corner[3],
+static vxl_filling values_of(const vxl_editor *editor, vxl_workspace *space, const int32_t corner[3],
                              uint32_t levels, vxl_cell_values *values) {
     const vxl_filling old = vxl_window_look(space->windows, corner, levels, values);
     if (old != VXL_NO_VOXEL)

@@ -2,6 +2,8 @@
 
 #include "base/arrays.h"
 
+enum { BRICK_LEVELS = 2 };
+
 /* vxl_count_bits() for one byte, which is quicker where the processor has no instruction for it. */
 static inline uint32_t bits_in(uint32_t byte) {
     return ((byte * 0x08040201U >> 3 & 0x11111111U) * 0x11111111U) >> 28;
@@ -61,7 +63,7 @@ vxl_status vxl_window_open(vxl_window *window, const vxl_store *store, const vxl
     const vxl_cube whole = vxl_cube_around(cube->corner, VXL_CHUNK_LEVELS);
     const vxl_cell_box box = vxl_box_around(&whole, offset, reach);
     window->store = store;
-    window->reach = reach;
+    memset(window->bricks, 0, sizeof window->bricks);
     window->is_empty = true;
     window->is_uniform = false;
     for (int axis = 0; axis < 3; axis++)
@@ -173,8 +175,22 @@ static inline bool enter_child(const vxl_open_chunk *open, uint32_t levels, uint
     return false;
 }
 
+/* Goes toward the cell, from a node of `from` levels to one of `to` levels, unless it meets a leaf or
+ * nothing. */
+static inline vxl_window_node go_down(const vxl_open_chunk *open, vxl_window_node node,
+                                      const uint32_t cell[3], uint32_t from, uint32_t to) {
+    for (; from > to && node.filling == VXL_MIXED; from--) {
+        const uint32_t child = vxl_child_holding(cell, from - 1);
+        if (!(open->chunk.child_masks[node.number] >> child & 1))
+            node.filling = VXL_NO_VOXEL;
+        else if (enter_child(open, from, child, &node.number))
+            node.filling = VXL_UNIFORM;
+    }
+    return node;
+}
+
 /* Looks at the store's own cube of these levels that holds the cell, which counts from the first chunk. */
-static vxl_filling look_at_node(const vxl_window *window, const uint32_t cell[3], uint32_t levels,
+static vxl_filling look_at_node(vxl_window *window, const uint32_t cell[3], uint32_t levels,
                                 vxl_cell_values *values) {
     const vxl_open_chunk *open =
         &window
@@ -186,23 +202,27 @@ static vxl_filling look_at_node(const vxl_window *window, const uint32_t cell[3]
         return VXL_MIXED;
     if ((cell[0] | cell[1] | cell[2]) % VXL_CHUNK_SIDE >> chunk->cube.levels != 0)
         return VXL_NO_VOXEL;
-    uint32_t number = 0;
-    bool is_leaf = vxl_is_one_leaf(chunk);
-    for (uint32_t own = chunk->cube.levels; !is_leaf; own--) {
-        if (own == levels)
-            return VXL_MIXED;
-        const uint32_t child = vxl_child_holding(cell, own - 1);
-        if (!(chunk->child_masks[number] >> child & 1))
-            return VXL_NO_VOXEL;
-        is_leaf = enter_child(open, own, child, &number);
+    vxl_window_node node = {.filling = vxl_is_one_leaf(chunk) ? VXL_UNIFORM : VXL_MIXED};
+    uint32_t from = chunk->cube.levels;
+    if (levels < BRICK_LEVELS && from > BRICK_LEVELS) {
+        vxl_window_node *brick = &window->bricks[vxl_child_holding(cell, BRICK_LEVELS)];
+        node.key =
+            (cell[0] >> BRICK_LEVELS | cell[1] >> BRICK_LEVELS << 8 | cell[2] >> BRICK_LEVELS << 16) + 1;
+        if (brick->key != node.key)
+            *brick = go_down(open, node, cell, from, BRICK_LEVELS);
+        node = *brick;
+        from = BRICK_LEVELS;
     }
+    node = go_down(open, node, cell, from, levels);
+    if (node.filling != VXL_UNIFORM)
+        return node.filling;
     vxl_cube cube = vxl_cube_around(cell, levels);
     for (int axis = 0; axis < 3; axis++)
         cube.corner[axis] = chunk->cube.corner[axis] + cube.corner[axis] % VXL_CHUNK_SIDE;
-    return vxl_values_of_leaf(window->store, chunk, number, &cube, values) ? VXL_UNIFORM : VXL_MIXED;
+    return vxl_values_of_leaf(window->store, chunk, node.number, &cube, values) ? VXL_UNIFORM : VXL_MIXED;
 }
 
-vxl_filling vxl_window_look(const vxl_window *window, const int32_t corner[3], uint32_t levels,
+vxl_filling vxl_window_look(vxl_window *window, const int32_t corner[3], uint32_t levels,
                             vxl_cell_values *values) {
     uint32_t first[3];
     uint32_t straddled = 0; /* the axes on which it lies across two of the store's cubes */

@@ -19,12 +19,19 @@ typedef struct vxl_open_chunk {
     bool has_values_by_leaf; /* otherwise the last level has no links */
 } vxl_open_chunk;
 
+/* Where a walk down a chunk stands. */
+typedef struct vxl_window_node {
+    uint32_t key;        /* of a brick that is remembered: its place, plus 1 */
+    uint32_t number;     /* of its block or its leaf */
+    vxl_filling filling; /* VXL_UNIFORM for a leaf, and VXL_MIXED for a block */
+} vxl_window_node;
+
 /* Zeroed, it is ready to be opened, as often as needed. */
 typedef struct vxl_window {
     const vxl_store *store;
     int32_t start[3]; /* the corner of the first chunk */
-    int32_t reach;
     vxl_open_chunk chunks[3 * 3 * 3];
+    vxl_window_node bricks[VXL_BLOCK_NODES]; /* the last cubes of 4 cells a side that were looked into */
     bool is_empty;
     bool is_uniform; /* it is not empty, and all the voxels of its chunks have these values */
     vxl_cell_values values;
@@ -48,7 +55,7 @@ void vxl_window_draw(const vxl_window *window, const vxl_row_target *target);
 
 /* Says what the cube of these levels holds, which may start at any cell. A single cell is never VXL_MIXED,
  * and nothing is VXL_FULL. */
-vxl_filling vxl_window_look(const vxl_window *window, const int32_t corner[3], uint32_t levels,
+vxl_filling vxl_window_look(vxl_window *window, const int32_t corner[3], uint32_t levels,
                             vxl_cell_values *values);
 
 /* The values of a voxel near that cell of the store. The window must have been opened on a chunk that has a
