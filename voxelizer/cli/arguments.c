@@ -16,8 +16,14 @@ const command commands[] = {
     {"compare", VXL_IN_COMPARE, 2, "compare A B", "compare two voxel files",
      "Compares two voxel files (.svo, .svoz, .vox or .binvox) cell by cell. Exits with 0 only if the same\n"
      "cells hold the same colours.", run_compare},
-    {"convert", VXL_IN_CONVERT, 2, "convert IN OUT", "write a voxel file in another format, or coarser",
-     "Writes a voxel file in another format, or at a coarser level.", run_convert},
+    {"convert", VXL_IN_CONVERT, 2, "convert IN OUT", "write a voxel file in another format, edited or coarser",
+     "Writes a voxel file in another format, after any operations, or at a coarser level. Operations may be\n"
+     "repeated, and run in the order given, before --level. Cells connect through their faces.", run_convert},
+    {"combine", VXL_IN_COMBINE, 4, "combine union|intersect|subtract A B OUT", "join, intersect or subtract two voxel files",
+     "Writes the voxels that are in A or B, in both, or in A but not B. The files must store their placement,\n"
+     "with equal voxel sizes and origins a whole number of cells apart, as --voxel-size gives. A union's grid\n"
+     "holds both, and A's values win; the others have A's grid. Two distance fields give a distance field.",
+     run_combine},
     {"bake", VXL_IN_BAKE, 2, "bake MODEL OUT.vxb[.gz]", "keep a model in a form that loads at once",
      "Writes a model as a baked scene, which loads at once and gives the same voxels. It keeps the decoded\n"
      "textures, the skins and the animations. A pose that is chosen here becomes the one that it opens in.",
@@ -72,13 +78,15 @@ static bool check_taken(const arguments *parsed, const given_option *given) {
     const bool lacks_model =
         chosen->bit == VXL_IN_INFO
             ? vxl_is_voxel_file(parsed->inputs[0]) || vxl_is_tileset_file(parsed->inputs[0])
-            : chosen->bit & (VXL_IN_COMPARE | VXL_IN_CONVERT | VXL_IN_DEVICES);
+            : chosen->bit & (VXL_IN_COMPARE | VXL_IN_CONVERT | VXL_IN_COMBINE | VXL_IN_DEVICES);
     if (lacks_model && strcmp(option->section, "model") == 0)
         return WRONG("%s is for a model, and %s has none here", given->word, chosen->name);
     if (option->traits & chosen->bit)
         return true;
     if (taker && taker->bit == VXL_IN_BATCH)
         return WRONG("--shard and --finish are for batch: voxelizer " BATCH_USAGE);
+    if (chosen->bit == VXL_IN_BATCH && option->traits & VXL_IS_OPERATION)
+        return WRONG("batch does not take %s; the job file has the key operations for it", given->word);
     if (taker)
         return WRONG("%s is for %s: voxelizer %s %s%s%s", option->flag, taker->name, taker->usage,
                      option->flag, option->value ? " " : "", option->value ? option->value : "");
@@ -110,13 +118,25 @@ static bool take_voxelizing_operands(const command_line *line, arguments *parsed
     return is_sized || take_value(&parsed->settings, vxl_find_option("height"), "HEIGHT", line->operands[1]);
 }
 
-static bool check_operands(const command_line *line, const arguments *parsed) {
+static bool take_combining_operands(const command_line *line, arguments *parsed) {
+    const vxl_option ways = {.value = "union|intersect|subtract", VXL_OPTION_CHOICE};
+    const double how = vxl_choice_value(&ways, line->operands[1]);
+    if (how < 0)
+        return WRONG("combine takes union, intersect or subtract first, not '%s'", line->operands[1]);
+    parsed->combination = (vxl_combination)how;
+    parsed->inputs[0] = line->operands[2];
+    parsed->inputs[1] = line->operands[3];
+    parsed->output = line->operands[4];
+    return true;
+}
+
+static bool check_operands(const command_line *line, arguments *parsed) {
     const command *chosen = parsed->command;
     if (line->operand_count != 1 + chosen->file_count)
         return WRONG("usage: voxelizer %s [options]; see voxelizer %s --help", chosen->usage, chosen->name);
     if (chosen->bit == VXL_IN_BAKE && !vxl_is_baked_file(parsed->inputs[1]))
         return WRONG("%s: a baked scene's name ends in .vxb or .vxb.gz", parsed->inputs[1]);
-    return true;
+    return chosen->bit != VXL_IN_COMBINE || take_combining_operands(line, parsed);
 }
 
 static bool take_batch_options(const command_line *line, vxl_batch_options *batch) {

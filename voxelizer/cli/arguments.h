@@ -24,6 +24,7 @@ typedef struct arguments {
     const command *command;
     bool help, version, json, quiet;
     const char *inputs[2], *output;
+    vxl_combination combination;
     vxl_settings settings;
     vxl_batch_options batch;
 } arguments;

@@ -16,6 +16,7 @@ int run_voxelize(invocation *call);
 int run_info(invocation *call);
 int run_compare(invocation *call);
 int run_convert(invocation *call);
+int run_combine(invocation *call);
 int run_bake(invocation *call);
 int run_batch(invocation *call);
 int run_devices(invocation *call);

@@ -84,7 +84,7 @@ static void print_keys(void) {
 void print_help(const command *wanted) {
     printf("%s\n\n", wanted->summary);
     print_usage(wanted);
-    if (wanted->bit & (VXL_IN_VOXELIZE | VXL_IN_CONVERT))
+    if (wanted->bit & (VXL_IN_VOXELIZE | VXL_IN_CONVERT | VXL_IN_COMBINE))
         printf("\n%s", formats_help);
     for (const vxl_option *option = vxl_options; option->name; option++) {
         if (!(option->traits & wanted->bit) || !starts_section(option, wanted->bit))

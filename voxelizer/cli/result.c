@@ -31,7 +31,7 @@ static json_t *as_json(const invocation *call, const vxl_report *report) {
                   json_object_size(call->blocks) > 0 ? call->blocks : NULL);
     facts = json_with_placement(facts, report->origin, report->voxel_size);
     facts = json_with_unit(facts, report->metres_per_unit);
-    if (call->arguments.command->bit == VXL_IN_CONVERT)
+    if (call->arguments.command->bit != VXL_IN_VOXELIZE)
         return facts;
     const double volume = volume_of(report);
     json_t *filled = isfinite(volume) ? json_real(volume) : json_null();
@@ -54,7 +54,7 @@ static void print_volume(const invocation *call, const vxl_report *report) {
 }
 
 static void print_summary(const invocation *call, const char *output, const vxl_report *report) {
-    const bool is_job = call->arguments.command->bit != VXL_IN_CONVERT;
+    const bool is_job = call->arguments.command->bit == VXL_IN_VOXELIZE;
     print_text(stdout, output);
     printf(": %ux%ux%u, %s voxel%s", report->size[0], report->size[1], report->size[2],
            with_commas(report->voxels).text, report->voxels == 1 ? "" : "s");
