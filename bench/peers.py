@@ -36,10 +36,17 @@ class Peer:
         return min(timed, key=lambda run: run.seconds)
 
 
-OPENVDB_DRIVER = str(Path(__file__).resolve().with_name("openvdb_driver.py"))
-OPENVDB = Peer("OpenVDB", "distance band of half width 1, no colour, from arrays through Python",
-               [[sys.executable, OPENVDB_DRIVER, ARRAYS_FILE, "{size}", "out.vdb"]], "out.vdb",
-               python_modules=("pyopenvdb", "openvdb"))
+def driver(name: str) -> str:
+    return str(Path(__file__).resolve().with_name(f"{name}_driver.py"))
+
+
+def openvdb_with(half_width: int) -> Peer:
+    return Peer("OpenVDB", f"distance band of half width {half_width}, no colour, from arrays through Python",
+                [[sys.executable, driver("openvdb"), ARRAYS_FILE, "{size}", str(half_width), "out.vdb"]],
+                "out.vdb", python_modules=("pyopenvdb", "openvdb"))
+
+
+OPENVDB = openvdb_with(1)
 PEERS = [
     OPENVDB,
     Peer("cuda_voxelizer", "dense bits, no colour, on the CPU",

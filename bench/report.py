@@ -8,6 +8,7 @@ from pathlib import Path
 
 import batches
 import colours
+import fields
 import formats
 from frames import HEIGHT, WIDTH, Frames
 from loading import Load
@@ -147,6 +148,15 @@ def print_shapes(shapes: Shapes, runs: int) -> None:
                 {name: [f"{own[o].file_bytes / 1e6:.2f}, {own[o].process.peak_mib:.0f}"
                         if o in own else "empty" for o in [PLAIN, *OPTIONS]]
                  for name, own in shapes.items()})
+
+
+def print_fields(timed: fields.Fields, runs: int) -> None:
+    print_table("Distance and coverage", f"On the CPU, best of {runs}, taking turns.",
+                ["Whole process", "Voxels", "File MB", "Peer", "Times faster"],
+                {name: [cost(run), f"{run.voxels:,}", f"{run.file_bytes / 1e6:.1f}",
+                        *([f"{peer[0]}: {cost(peer[1])}", times_faster(run, peer[1])]
+                          if (peer := timed.peers.get(name)) else [])]
+                 for name, run in timed.ours.items()})
 
 
 def print_formats(written: formats.Formats, runs: int) -> None:

@@ -1,4 +1,4 @@
-"""Times voxelizer and its peers, scaling, solids, colours, formats, batches, loading and the viewer."""
+"""Times voxelizer and its peers, scaling, solids, colours, fields, formats, batches, loading and the viewer."""
 
 import argparse
 import os
@@ -9,6 +9,7 @@ from typing import TypeVar
 
 import batches
 import colours
+import fields
 import formats
 import frames
 import loading
@@ -19,8 +20,8 @@ from models import BUNNY
 from ours import Voxelizer
 from peers import PEERS, Peer
 from plot import plot_scaling
-from report import (Result, print_batches, print_colours, print_formats, print_frames, print_loading,
-                    print_report, print_scaling, print_shapes)
+from report import (Result, print_batches, print_colours, print_fields, print_formats, print_frames,
+                    print_loading, print_report, print_scaling, print_shapes)
 from workloads import MODEL_FILE, WORKLOADS, Workload, prepare
 
 BUILD = Path(__file__).resolve().parent.parent / "build"
@@ -29,15 +30,15 @@ Outcome = TypeVar("Outcome")
 
 def parse_arguments() -> argparse.Namespace:
     names = [*(workload.name for workload in WORKLOADS), scaling.NAME, shapes.NAME, colours.NAME,
-             formats.NAME, batches.NAME, loading.NAME, frames.NAME]
+             fields.NAME, formats.NAME, batches.NAME, loading.NAME, frames.NAME]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--voxelizer", type=Path, default=BUILD / "bin/voxelizer", metavar="PROGRAM",
                         help="the command to time (default: build/bin/voxelizer)")
     parser.add_argument("--device", action="append",
                         help="where the workloads run; may be repeated (default: cpu and gpu)")
     parser.add_argument("--model", action="append", type=Path, default=[], metavar="FILE",
-                        help=f"one more model for {scaling.NAME}, {shapes.NAME}, {colours.NAME} and "
-                        f"{formats.NAME}; may be repeated")
+                        help=f"one more model for {scaling.NAME}, {shapes.NAME}, {colours.NAME}, "
+                        f"{fields.NAME} and {formats.NAME}; may be repeated")
     parser.add_argument("--runs", type=int, default=5, metavar="N", help="timed runs (default: 5)")
     parser.add_argument("--only", action="append", choices=names, metavar="NAME",
                         help=f"a workload to run; may be repeated: {', '.join(names)}")
@@ -101,6 +102,7 @@ def main() -> int:
         scaling.NAME: report_scaling,
         shapes.NAME: lambda: print_shapes(shapes.time_shapes(voxelizer, own, runs), runs),
         colours.NAME: lambda: print_colours(colours.time_colours(voxelizer, own, runs), runs),
+        fields.NAME: lambda: print_fields(fields.time_fields(voxelizer, own, bool(peers), runs), runs),
         formats.NAME: lambda: print_formats(formats.time_formats(voxelizer, own, bool(peers), runs), runs),
         batches.NAME: lambda: print_batches(batches.time_batches(voxelizer, runs), runs),
         loading.NAME: lambda: print_loading(loading.time_loading(voxelizer, runs), runs),

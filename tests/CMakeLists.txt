@@ -50,7 +50,8 @@ add_c_tests(auto channel_queries fbx_materials gltf_reader inputs int128 isolati
 target_sources(test_options PRIVATE ../common/options.c) # which a shared library hides
 target_link_libraries(test_baked PRIVATE PkgConfig::VOXELIZER_ZLIB)
 
-add_c_tests(auto volume_channels)
+add_c_tests("${devices}" fields)
+add_c_tests(auto operation_channels operations volume_channels)
 add_command_tests(auto stored_channels)
 add_command_tests(auto images named_files stated_axes)
 add_command_tests("gpu;cpu" exports materials output shapes shards)

@@ -1,26 +1,6 @@
 /* Solids of bodies that touch, overlap or share walls. */
 #include "support/bodies.h"
 
-typedef enum flaw { NO_FLAW, DOUBLE_SIDED, SIDE_TURNED, SIDE_MISSING, SIDE_SPLIT, FLAWS } flaw;
-
-/* Gives the last box that was added this flaw. */
-static void add_flaw(body *own, flaw kind) {
-    const size_t first = own->count - 12;
-    const size_t side = first + 2 * random_below(6);
-    for (size_t i = first; kind == DOUBLE_SIDED && i < first + 12; i++)
-        add_triangle(own, own->at[i]);
-    turn_triangles(own, first + 12, own->count);
-    turn_triangles(own, side, side + (kind == SIDE_TURNED ? 2 : 0));
-    drop_triangles(own, side, kind == SIDE_MISSING ? 2 : 0);
-    if (kind != SIDE_SPLIT)
-        return;
-    triangle half = own->at[side];
-    for (int axis = 0; axis < 3; axis++)
-        half.corners[0][axis] = own->at[side].corners[1][axis] =
-            (half.corners[0][axis] + half.corners[1][axis]) / 2;
-    add_triangle(own, half);
-}
-
 /* Returns the volume of their union. They share many faces and edges, and about half have the flaw. */
 static uint64_t add_lattice_boxes(body *own, flaw kind) {
     bool is_filled[3][3][3] = {0};

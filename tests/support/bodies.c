@@ -90,6 +90,23 @@ void add_backs(body *own, bool alternate) {
     *own = both;
 }
 
+void add_flaw(body *own, flaw kind) {
+    const size_t first = own->count - 12;
+    const size_t side = first + 2 * random_below(6);
+    for (size_t i = first; kind == DOUBLE_SIDED && i < first + 12; i++)
+        add_triangle(own, own->at[i]);
+    turn_triangles(own, first + 12, own->count);
+    turn_triangles(own, side, side + (kind == SIDE_TURNED ? 2 : 0));
+    drop_triangles(own, side, kind == SIDE_MISSING ? 2 : 0);
+    if (kind != SIDE_SPLIT)
+        return;
+    triangle half = own->at[side];
+    for (int axis = 0; axis < 3; axis++)
+        half.corners[0][axis] = own->at[side].corners[1][axis] =
+            (half.corners[0][axis] + half.corners[1][axis]) / 2;
+    add_triangle(own, half);
+}
+
 double reference_winding(const body *own, uint32_t x, uint32_t y, uint32_t z) {
     const double point[3] = {x + 0.5 + 1e-6, y + 0.5 + 1e-8, z + 0.5 + 1e-10};
     double angles = 0;

@@ -25,6 +25,11 @@ void shuffle_triangles(body *own);
 /* Adds a reversed copy of each triangle: right after it if `alternate` is set, and otherwise at the end. */
 void add_backs(body *own, bool alternate);
 
+typedef enum flaw { NO_FLAW, DOUBLE_SIDED, SIDE_TURNED, SIDE_MISSING, SIDE_SPLIT, FLAWS } flaw;
+
+/* Gives the last box that was added this flaw. */
+void add_flaw(body *own, flaw kind);
+
 /* Returns the winding number just beside the cell's centre, by summing every triangle's solid angle. */
 double reference_winding(const body *own, uint32_t x, uint32_t y, uint32_t z);
 

@@ -11,13 +11,17 @@ static bool needs_distances(const vxl_field_plan *plan) {
     return plan->band > 0 || plan->enclosed;
 }
 
+static bool needs_distance_array(const vxl_field_plan *plan) {
+    return needs_distances(plan) || plan->seams.pieces.count > 0;
+}
+
 static bool needs_nearest(const vxl_field_plan *plan) {
     return plan->appearance || plan->enclosed;
 }
 
 uint32_t vxl_count_field_arrays(const vxl_field_plan *plan) {
     return vxl_count_bits(plan->appearance | (plan->shape.channels & VXL_WITH_COVERAGE)) +
-           needs_distances(plan) + needs_nearest(plan);
+           needs_distance_array(plan) + needs_nearest(plan);
 }
 
 static uint32_t *take_array(bool is_needed, uint32_t **next) {
@@ -33,7 +37,7 @@ static vxl_status allocate_arrays(const vxl_field_plan *plan, vxl_field_scratch 
         values[channel] = take_array(vxl_has_channel(plan->appearance, channel), &next);
     scratch->coverage.sums = values[VXL_CHANNEL_COVERAGE] =
         take_array(plan->shape.channels & VXL_WITH_COVERAGE, &next);
-    scratch->distances = take_array(needs_distances(plan), &next);
+    scratch->distances = take_array(needs_distance_array(plan), &next);
     values[VXL_CHANNEL_DISTANCE] = plan->band > 0 ? scratch->distances : NULL;
     scratch->coverage.last_piece = scratch->nearest = take_array(needs_nearest(plan), &next);
     scratch->cells.uniform = plan->uniform;
@@ -45,16 +49,38 @@ void vxl_field_scratch_free(vxl_field_scratch *scratch) {
                  scratch->leaves.at, scratch->arrays);
 }
 
-static vxl_status find_distances(const vxl_field_plan *plan, const vxl_pool_thread *thread,
+/* Finds the distances to the scratch's candidates, which are the boundary's or else the seams'. */
+static vxl_status find_distances(const vxl_field_plan *plan, bool of_seams, const vxl_pool_thread *thread,
                                  vxl_field_scratch *scratch) {
     VXL_TRY(VXL_RESERVE(NULL, scratch->shortlist, scratch->candidates.count + 1));
-    const double reach = vxl_field_reach(plan);
+    const double reach = of_seams ? VXL_SEAM_REACH : vxl_field_reach(plan);
     const double voxel_size = plan->placement->grid.voxel_size;
+    vxl_brick_masks *near = of_seams ? &scratch->in_seam : &scratch->near;
+    *near = (vxl_brick_masks){0};
     return plan->kernels->find_distances(&(vxl_distance_task){
-        plan->boundary.frames, scratch->candidates.at, scratch->candidates.count, scratch->shortlist.at,
-        scratch->cells.cube.corner, (float)reach, (float)voxel_size, (float)(reach * voxel_size),
-        scratch->wanted.at, scratch->inside.at, thread, scratch->near.at, scratch->distances,
-        scratch->nearest});
+        of_seams ? plan->seams.frames : plan->boundary.frames, scratch->candidates.at,
+        scratch->candidates.count, scratch->shortlist.at, scratch->cells.cube.corner, (float)reach,
+        (float)voxel_size, (float)(reach * voxel_size), scratch->wanted.at, scratch->inside.at, thread,
+        near->at, scratch->distances, of_seams ? NULL : scratch->nearest});
+}
+
+static void turn_inside(vxl_field_scratch *scratch, size_t cell) {
+    scratch->inside.at[cell / 64] |= (uint64_t)1 << cell % 64;
+    scratch->distances[cell] ^= 1U << 31;
+}
+
+/* A centre on a seam is inside, even if the snapped faces leave it in a crack. One on the boundary too keeps
+ * its side. */
+static void close_seams(const vxl_field_plan *plan, vxl_field_scratch *scratch) {
+    const double least = VXL_SEAM_REACH * plan->placement->grid.voxel_size;
+    for (size_t brick = 0; brick < VXL_FILL_BRICKS; brick++) {
+        for (uint64_t left = scratch->in_seam.at[brick] & ~scratch->inside.at[brick]; left != 0;
+             left &= left - 1) {
+            const size_t cell = brick * 64 + vxl_lowest_bit(left);
+            if (scratch->near.at[brick] == 0 || vxl_float_of_value(scratch->distances[cell]) > least)
+                turn_inside(scratch, cell);
+        }
+    }
 }
 
 /* Whether a surface voxel's centre lies in an enclosed space: behind a piece that faces one, or so far from
@@ -79,11 +105,9 @@ static void add_voids(const vxl_field_plan *plan, uint32_t node, uint32_t first,
         add_voids(plan, vxl_children_of(plan->enclosed, node)[child], first + child * count / 8, levels - 1,
                   scratch);
     for (uint32_t cell = first; cell < first + count && node != 0 && !(node & VXL_NODE_PARENT); cell++) {
-        uint64_t *inside = &scratch->inside.at[cell / 64];
-        if (*inside >> cell % 64 & 1 || (node == VXL_PROXY_SURFACE && !is_in_void(plan, scratch, cell)))
-            continue;
-        *inside |= (uint64_t)1 << cell % 64;
-        scratch->distances[cell] ^= 1U << 31;
+        if (!(scratch->inside.at[cell / 64] >> cell % 64 & 1) &&
+            (node != VXL_PROXY_SURFACE || is_in_void(plan, scratch, cell)))
+            turn_inside(scratch, cell);
     }
 }
 
@@ -113,23 +137,29 @@ vxl_status vxl_make_field_chunk(const vxl_field_plan *plan, const vxl_traversal_
     if (!scratch->arrays)
         VXL_TRY(allocate_arrays(plan, scratch));
     scratch->cells.cube = *cube;
-    scratch->cells.voxels = scratch->near = (vxl_brick_masks){0};
+    scratch->cells.voxels = (vxl_brick_masks){0};
     if (shape->voxels > 0)
         VXL_TRY(vxl_cells_from_chunk(shape, plan->appearance, &scratch->leaves, &scratch->cells));
     scratch->of_shape = scratch->cells.voxels;
     VXL_TRY(vxl_find_inside(&plan->traversal, node, thread, &scratch->row_scratch, &scratch->rows));
     vxl_masks_of_rows(&scratch->rows, &scratch->inside);
 
-    const bool has_coverage = scratch->coverage.sums;
+    const bool has_seams = plan->seams.pieces.count > 0;
+    if (scratch->distances)
+        vxl_masks_of_placement(&plan->padded, cube, &scratch->wanted);
+    if (has_seams) {
+        VXL_TRY(vxl_list_near_pieces(&plan->seams, cube, VXL_SEAM_REACH, &scratch->candidates));
+        VXL_TRY(find_distances(plan, true, thread, scratch));
+    }
     VXL_TRY(vxl_list_near_pieces(&plan->boundary, cube, vxl_field_reach(plan), &scratch->candidates));
-    if (has_coverage) {
+    if (scratch->coverage.sums) {
         vxl_masks_of_placement(plan->placement, cube, &scratch->fillable);
         VXL_TRY(vxl_sum_coverage(&plan->boundary, &scratch->candidates, cube, thread, &scratch->coverage));
     }
-    if (scratch->distances) {
-        vxl_masks_of_placement(&plan->padded, cube, &scratch->wanted);
-        VXL_TRY(find_distances(plan, thread, scratch));
-    }
+    if (needs_distances(plan))
+        VXL_TRY(find_distances(plan, false, thread, scratch));
+    if (has_seams)
+        close_seams(plan, scratch);
     if (plan->enclosed)
         add_voids(plan, vxl_node_of(plan->enclosed, cube), 0, cube->levels, scratch);
     for (size_t brick = 0; brick * 64 < vxl_cells_in(cube->levels); brick++)

@@ -16,9 +16,12 @@ typedef struct vxl_field_plan {
     const vxl_kernels *kernels;
     vxl_shell shell;
     vxl_traversal traversal;
-    vxl_boundary boundary;
+    vxl_boundary boundary, seams;
     vxl_octree *enclosed; /* for VXL_SOLID_ENCLOSED, from vxl_mark_enclosed(); else NULL */
 } vxl_field_plan;
+
+/* Snapping opens no crack that is farther than this many cells from a seam. */
+#define VXL_SEAM_REACH 0.004
 
 /* How far from a cell's centre the boundary matters. */
 static inline double vxl_field_reach(const vxl_field_plan *plan) {
@@ -36,13 +39,13 @@ typedef struct vxl_field_scratch {
     vxl_field_cells cells;
     vxl_row_scratch row_scratch;
     vxl_rows rows;
-    vxl_brick_masks wanted, fillable, inside, near, of_shape;
+    vxl_brick_masks wanted, fillable, inside, near, in_seam, of_shape;
     vxl_coverage_sums coverage;
     vxl_candidates candidates;
     vxl_numbers shortlist;
     vxl_leaves leaves;
     uint32_t *arrays;    /* holds all that go by cell */
-    uint32_t *distances; /* also without that channel, if the solid is enclosed */
+    uint32_t *distances; /* also without that channel, if the solid is enclosed or has seams */
     uint32_t *nearest;   /* each cell's piece, if that is needed */
 } vxl_field_scratch;
 

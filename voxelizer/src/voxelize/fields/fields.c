@@ -37,7 +37,8 @@ static vxl_status prepare(vxl_field_volume *own) {
                         VXL_SHELL_KEEPS_SHEETS | (encloses ? VXL_SHELL_FILLS_CAVITIES : 0), &plan->shell);
     own->context->log = log;
     VXL_TRY(status);
-    VXL_TRY(vxl_boundary_build(own->context, plan->placement, &plan->shell, plan->enclosed, &plan->boundary));
+    VXL_TRY(vxl_boundary_build(own->context, plan->placement, &plan->shell, plan->enclosed, &plan->boundary,
+                               &plan->seams));
     if (plan->boundary.pieces.count == 0 && plan->band > 0 && !own->spec.may_be_empty)
         return VXL_FAIL(own->context, VXL_ERROR_EMPTY,
                         "the result would be empty: the model has no visible surface");
@@ -67,11 +68,17 @@ static vxl_status seek_shape(vxl_field_volume *own, const vxl_cube *cube, bool *
     return VXL_OK;
 }
 
+/* Whether a cube that the boundary does not come near is inside, by its first cell. */
+static bool is_leaf_inside(const vxl_field_plan *plan, const vxl_traversal_node *node) {
+    const vxl_cube first = vxl_cube_around(node->cube.corner, 0);
+    return vxl_is_inside(node->winding) || vxl_boundary_is_near(&plan->seams, &first, VXL_SEAM_REACH) ||
+           (plan->enclosed && vxl_node_of(plan->enclosed, &first));
+}
+
 static vxl_status add_task(vxl_field_volume *own, const vxl_traversal_node *node, bool has_shape,
                            bool is_leaf) {
-    const vxl_octree *enclosed = own->plan.enclosed;
-    vxl_field_task task = {*node, own->faces.count, has_shape ? own->packed.count : SIZE_MAX, is_leaf,
-                           vxl_is_inside(node->winding) || (enclosed && vxl_node_of(enclosed, &node->cube))};
+    const vxl_field_task task = {*node, own->faces.count, has_shape ? own->packed.count : SIZE_MAX, is_leaf,
+                                 is_leaf && is_leaf_inside(&own->plan, node)};
     if (!is_leaf)
         VXL_TRY(VXL_APPEND(own->context, own->faces, node->faces.at, node->faces.count));
     if (has_shape) {
@@ -253,6 +260,7 @@ void vxl_fields_end(vxl_field_volume *fields) {
     vxl_rechunker_free(&fields->shape);
     vxl_traversal_free(&fields->plan.traversal);
     vxl_boundary_free(&fields->plan.boundary);
+    vxl_boundary_free(&fields->plan.seams);
     vxl_shell_free(&fields->plan.shell);
     vxl_octree_destroy(fields->plan.enclosed);
 }

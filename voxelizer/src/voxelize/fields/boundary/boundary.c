@@ -96,22 +96,10 @@ static vxl_status gather_pieces(vxl_context *context, boundary_builder *own, vxl
     return status;
 }
 
-/* Takes over the faces' hierarchy if each gave one piece, and else builds one. */
-static vxl_status index_pieces(vxl_context *context, boundary_builder *own, vxl_boundary *boundary) {
+static vxl_status index_pieces(vxl_context *context, vxl_boundary *boundary) {
+    vxl_bvh *bvh = &boundary->bvh;
     if (boundary->pieces.count >= UINT32_MAX)
         return VXL_FAIL(context, VXL_ERROR_LIMIT, "the faces cut one another into over 4 billion pieces");
-    bool has_changed = false;
-    for (size_t i = 0; i < own->result_count; i++)
-        has_changed |= own->results[i].has_changed;
-    vxl_bvh *bvh = &boundary->bvh;
-    *bvh = own->faces.bvh;
-    own->faces.bvh = (vxl_bvh){0};
-    if (!has_changed) {
-        for (uint32_t i = 0; i < bvh->items.count; i++)
-            bvh->items.at[i].number = i;
-        return VXL_OK;
-    }
-    bvh->items.count = bvh->nodes.count = 0;
     VXL_TRY(VXL_RESERVE(context, bvh->items, boundary->pieces.count));
     for (uint32_t i = 0; i < boundary->pieces.count; i++) {
         vxl_cell_triangle triangle;
@@ -122,13 +110,46 @@ static vxl_status index_pieces(vxl_context *context, boundary_builder *own, vxl_
     return vxl_bvh_build(context, bvh);
 }
 
-static vxl_status frame_pieces(void *argument, size_t task, const vxl_pool_thread *thread) {
+/* Moves the seams apart, and gives both their hierarchy. If each face gave one piece, that is the faces' own.
+ */
+static vxl_status sort_pieces(vxl_context *context, boundary_builder *own, vxl_boundary *boundary,
+                              vxl_boundary *seams) {
+    bool has_changed = own->faces.contacts.count > 0;
+    for (size_t i = 0; i < own->result_count; i++)
+        has_changed |= own->results[i].has_changed;
+    if (!has_changed) {
+        boundary->bvh = own->faces.bvh;
+        own->faces.bvh = (vxl_bvh){0};
+        for (uint32_t i = 0; i < boundary->bvh.items.count; i++)
+            boundary->bvh.items.at[i].number = i;
+        return VXL_OK;
+    }
+    vxl_pieces *pieces = &boundary->pieces;
+    size_t kept = 0;
+    for (size_t i = 0; i < pieces->count; i++) {
+        if (pieces->at[i].kind == VXL_PIECE_OF_SEAM)
+            VXL_TRY(VXL_PUSH(context, seams->pieces, pieces->at[i]));
+        else
+            pieces->at[kept++] = pieces->at[i];
+    }
+    pieces->count = kept;
+    VXL_TRY(index_pieces(context, boundary));
+    return index_pieces(context, seams);
+}
+
+static vxl_status frame_some(void *argument, size_t task, const vxl_pool_thread *thread) {
     (void)thread;
     const vxl_boundary *boundary = argument;
     const size_t end = vxl_min_size((task + 1) * PIECES_PER_TASK, boundary->pieces.count);
     for (size_t i = task * PIECES_PER_TASK; i < end; i++)
         vxl_frame_piece(&boundary->pieces.at[i], &boundary->frames[i]);
     return VXL_OK;
+}
+
+static vxl_status frame_pieces(vxl_context *context, vxl_boundary *boundary) {
+    VXL_TRY(VXL_ALLOCATE_LARGE(context, boundary->frames, boundary->pieces.count + 1));
+    return vxl_run_tasks(context, frame_some, boundary, boundary->pieces.count / PIECES_PER_TASK + 1,
+                         context->threads);
 }
 
 static vxl_status find_pieces(vxl_context *context, const vxl_placement *placement,
@@ -144,24 +165,24 @@ static vxl_status find_pieces(vxl_context *context, const vxl_placement *placeme
         VXL_TRY(vxl_find_sides_of_patches(context, &own->faces, own->sides));
     }
     own->rules = (vxl_piece_rules){&own->faces, own->sides, own->scene_faces, enclosed, placement->grid.size};
-    VXL_TRY(gather_pieces(context, own, &boundary->pieces));
-    return index_pieces(context, own, boundary);
+    return gather_pieces(context, own, &boundary->pieces);
 }
 
 vxl_status vxl_boundary_build(vxl_context *context, const vxl_placement *placement, const vxl_shell *shell,
-                              const vxl_octree *enclosed, vxl_boundary *boundary) {
-    *boundary = (vxl_boundary){0};
+                              const vxl_octree *enclosed, vxl_boundary *boundary, vxl_boundary *seams) {
+    *boundary = *seams = (vxl_boundary){0};
     boundary_builder own = {{&shell->mesh, shell->uncut_face_count,
                              .tolerance = vxl_min(4 * shell->mesh.tolerance, 1.0 / VXL_FIXED_ONE)}};
-    const vxl_status status = find_pieces(context, placement, enclosed, &own, boundary);
+    vxl_status status = find_pieces(context, placement, enclosed, &own, boundary);
+    if (status == VXL_OK)
+        status = sort_pieces(context, &own, boundary, seams);
     for (size_t i = 0; i < own.result_count; i++)
         VXL_FREE_ALL(own.results[i].pieces.at, own.results[i].segments.at);
     VXL_FREE_ALL(own.faces.normals, own.faces.contacts.at, own.sides, own.scene_faces, own.results);
     vxl_bvh_free(&own.faces.bvh);
     VXL_TRY(status);
-    VXL_TRY(VXL_ALLOCATE_LARGE(context, boundary->frames, boundary->pieces.count + 1));
-    return vxl_run_tasks(context, frame_pieces, boundary, boundary->pieces.count / PIECES_PER_TASK + 1,
-                         context->threads);
+    VXL_TRY(frame_pieces(context, boundary));
+    return frame_pieces(context, seams);
 }
 
 void vxl_boundary_free(vxl_boundary *boundary) {

@@ -78,15 +78,18 @@ static bool has_edge_before(const vxl_face_set *faces, uint32_t face, uint32_t o
     return false;
 }
 
-/* Whether two segments of one line have more than a point in common. */
-static bool segments_overlap(const vxl_segment *a, const vxl_segment *b, double tolerance) {
+/* Whether two segments of one line have more than that length in common. If it is negative, a gap will do. */
+static bool segments_overlap(const vxl_segment segments[2], double length) {
+    const bool is_second_longer = vxl_squared_distance(segments[1].ends[0], segments[1].ends[1]) >
+                                  vxl_squared_distance(segments[0].ends[0], segments[0].ends[1]);
+    const vxl_segment *longer = &segments[is_second_longer];
     double along[3];
-    vxl_subtract(a->ends[1], a->ends[0], along);
+    vxl_subtract(longer->ends[1], longer->ends[0], along);
     const double squared = vxl_dot(along, along);
-    const double first = vxl_height_above(b->ends[0], a->ends[0], along);
-    const double second = vxl_height_above(b->ends[1], a->ends[0], along);
+    const double first = vxl_height_above(segments[!is_second_longer].ends[0], longer->ends[0], along);
+    const double second = vxl_height_above(segments[!is_second_longer].ends[1], longer->ends[0], along);
     return vxl_min(vxl_max(first, second), squared) - vxl_max(vxl_min(first, second), 0) >
-           tolerance * sqrt(squared);
+           length * sqrt(squared);
 }
 
 static inline bool are_in_contact(const vxl_face_set *faces, uint32_t a, uint32_t b) {
@@ -109,7 +112,8 @@ static inline bool are_in_contact(const vxl_face_set *faces, uint32_t a, uint32_
     vxl_segment segments[2];
     return (of_a.crosses || of_a.on_plane > may_touch) && (of_b.crosses || of_b.on_plane > may_touch) &&
            find_segment(faces, a, &of_a, &segments[0]) && find_segment(faces, b, &of_b, &segments[1]) &&
-           segments_overlap(&segments[0], &segments[1], faces->tolerance);
+           /* A needle meets a face that it passes through in only a point. */
+           segments_overlap(segments, shared > 0 ? faces->tolerance : -faces->tolerance);
 }
 
 typedef VXL_LIST(uint64_t) contact_list;

@@ -118,13 +118,16 @@ vxl_status vxl_cut_face(const vxl_face_set *faces, uint32_t face, vxl_segments *
     }
     const cutter own = {faces, faces->normals[face].at, segments, visit, user};
     const vxl_convex whole = vxl_convex_of_face(faces, face);
-    /* Only what lies within the face's own edges can cut it. */
+    /* Only what lies within the face's own edges can cut it. They are moved out, so that a needle keeps its
+     * cuts. */
     size_t first = 0;
     for (int k = 0; k < 3; k++) {
         vxl_segment edge;
         for (int i = 0; i < 2; i++)
             memcpy(edge.ends[i], whole.corners[(k + i) % 3], sizeof edge.ends[i]);
-        const plane border = plane_along(&own, &edge);
+        plane border = plane_along(&own, &edge);
+        for (int axis = 0; axis < 3; axis++)
+            border.origin[axis] -= 2 * faces->tolerance * border.normal[axis];
         const size_t pushed_from = segments->count;
         if (vxl_sum_abs(border.normal) == 0)
             continue;

@@ -34,11 +34,13 @@ typedef vxl_status (*vxl_polygon_fn)(void *user, const vxl_convex *polygon);
 vxl_status vxl_cut_face(const vxl_face_set *faces, uint32_t face, vxl_segments *segments,
                         vxl_polygon_fn visit, void *user);
 
-/* sides.c. Which sides of a point of a face are inside the solid. The front is where its normal points. */
+/* sides.c. Which sides of a polygon of a face are inside the solid. The front is where its normal points. */
 enum { VXL_INSIDE_BEHIND = 1, VXL_INSIDE_IN_FRONT = 2, VXL_BURIED = 3 };
-/* An earlier face lies in the same place, and stands for this one. */
-enum { VXL_REPEATED = 4 };
-uint8_t vxl_sides_at(const vxl_face_set *faces, uint32_t face, const double point[3]);
+enum {
+    VXL_DOUBLED = 4, /* another face lies in the same place */
+    VXL_REPEATED = 8 /* an earlier one does, and stands for this one */
+};
+uint8_t vxl_sides_of(const vxl_face_set *faces, uint32_t face, const vxl_convex *polygon);
 bool vxl_is_point_inside(const vxl_face_set *faces, const double point[3]);
 /* A point well within the polygon, at which no line of a regular model is likely to pass. */
 vxl_point vxl_point_within(const vxl_convex *polygon);

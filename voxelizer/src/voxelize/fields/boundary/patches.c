@@ -73,7 +73,7 @@ static vxl_status test_patches(void *argument, size_t task, const vxl_pool_threa
         if (face == VXL_ABSENT)
             continue;
         const vxl_convex polygon = vxl_convex_of_face(own->faces, face);
-        own->sides[patch] = vxl_sides_at(own->faces, face, vxl_point_within(&polygon).at) & VXL_BURIED;
+        own->sides[patch] = vxl_sides_of(own->faces, face, &polygon) & VXL_BURIED;
     }
     return VXL_OK;
 }

@@ -2,13 +2,9 @@
  * triangulated. */
 #include "voxelize/fields/boundary/pieces.h"
 
-#include "voxelize/solid/borders.h"
-
 /* In cells. Distances are found in floats, whose error grows with a piece's length, so a longer one near the
  * grid is halved. Pieces that may face a void are far shorter, since each is judged at one point. */
 enum { LONGEST_PIECE = 4096, LONGEST_BESIDE_VOID = 8 };
-/* How many cells from a piece a void may start. */
-enum { VOID_REACH = 3 };
 
 typedef struct piece_maker {
     const vxl_piece_rules *rules;
@@ -16,43 +12,28 @@ typedef struct piece_maker {
     vxl_pieces *pieces;
 } piece_maker;
 
-/* Whether the first cell off the surface, in that direction along the normal, is filled only for being
- * enclosed. */
-static bool faces_void(const piece_maker *own, const vxl_point *from, double direction) {
-    const double *normal = own->rules->faces->normals[own->face].at;
-    for (int half_cells = 2; half_cells <= 2 * VOID_REACH; half_cells++) {
-        double centre[3];
-        vxl_cube cell = {0};
-        for (int axis = 0; axis < 3; axis++) {
-            centre[axis] = floor(from->at[axis] + direction * normal[axis] * half_cells / 2) + 0.5;
-            if (!(centre[axis] > 0 && centre[axis] < own->rules->size[axis]))
-                return false;
-            cell.corner[axis] = (uint32_t)centre[axis];
-        }
-        const uint32_t node = vxl_node_of(own->rules->enclosed, &cell);
-        if (node != VXL_PROXY_SURFACE)
-            return node == VXL_PROXY_INTERIOR && !vxl_is_point_inside(own->rules->faces, centre);
-    }
-    return false;
-}
-
 static vxl_status triangulate(const piece_maker *own, const vxl_convex *polygon, uint8_t own_sides) {
     const vxl_shell_face *face = &own->rules->faces->mesh->faces.at[own->face];
     uint32_t sides = own_sides;
     if (own->rules->enclosed) {
         const vxl_point point = vxl_point_within(polygon);
-        sides |= !(sides & VXL_INSIDE_BEHIND) && faces_void(own, &point, -1) ? VXL_INSIDE_BEHIND : 0;
-        sides |= !(sides & VXL_INSIDE_IN_FRONT) && faces_void(own, &point, 1) ? VXL_INSIDE_IN_FRONT : 0;
+        sides |= !(sides & VXL_INSIDE_BEHIND) && vxl_faces_void(own->rules, own->face, point.at, -1)
+                     ? VXL_INSIDE_BEHIND
+                     : 0;
+        sides |= !(sides & VXL_INSIDE_IN_FRONT) && vxl_faces_void(own->rules, own->face, point.at, 1)
+                     ? VXL_INSIDE_IN_FRONT
+                     : 0;
     }
     const bool is_cap = face->instance == VXL_ABSENT;
-    if (sides == VXL_BURIED || (sides == 0 && is_cap))
+    if ((sides == VXL_BURIED && own_sides != VXL_BURIED) || (sides == 0 && is_cap))
         return VXL_OK;
     const bool is_reversed = sides == VXL_INSIDE_IN_FRONT;
     for (int k = 1; k + 1 < polygon->count; k++) {
         vxl_piece piece = {.face = is_cap ? own->rules->scene_faces[face->corners[0]] : own->face,
-                           .kind = sides == 0           ? VXL_PIECE_OF_SHEET
-                                   : sides == own_sides ? VXL_PIECE_OF_BODY
-                                                        : VXL_PIECE_OF_VOID};
+                           .kind = sides == 0            ? VXL_PIECE_OF_SHEET
+                                   : sides == VXL_BURIED ? VXL_PIECE_OF_SEAM
+                                   : sides == own_sides  ? VXL_PIECE_OF_BODY
+                                                         : VXL_PIECE_OF_VOID};
         memcpy(piece.corners[0], polygon->corners[0], sizeof piece.corners[0]);
         memcpy(piece.corners[1], polygon->corners[k + is_reversed], sizeof piece.corners[1]);
         memcpy(piece.corners[2], polygon->corners[k + !is_reversed], sizeof piece.corners[2]);
@@ -86,31 +67,17 @@ static vxl_status shorten(const piece_maker *own, const vxl_convex *polygon, uin
     return shorten(own, &halves[1], sides);
 }
 
-/* Whether the polygon is so narrow that a ray from it may run in the crack between two bodies that touch. */
-static bool is_sliver(const vxl_convex *polygon, double tolerance) {
-    double area = 0;
-    double reach = 0;
-    for (int k = 1; k < polygon->count; k++) {
-        double normal[3];
-        vxl_area_normal(polygon->corners[0], polygon->corners[k - 1], polygon->corners[k], normal);
-        area += sqrt(vxl_dot(normal, normal));
-        reach = vxl_max(reach, vxl_squared_distance(polygon->corners[0], polygon->corners[k]));
-    }
-    return area < 2 * tolerance * sqrt(reach);
-}
-
-static vxl_status add_polygon(const piece_maker *own, const vxl_convex *polygon, uint8_t sides) {
-    const vxl_face_set *faces = own->rules->faces;
-    if (sides >= VXL_BURIED ||
-        (sides == 0 && faces->mesh->faces.at[own->face].weight != 0 && is_sliver(polygon, faces->tolerance)))
-        return VXL_OK;
-    return shorten(own, polygon, sides);
+/* `found` is from vxl_sides_of(). */
+static vxl_status add_polygon(const piece_maker *own, const vxl_convex *polygon, uint8_t found) {
+    const uint8_t sides = found & VXL_BURIED;
+    const bool is_seam = found & VXL_DOUBLED && own->rules->faces->mesh->faces.at[own->face].weight != 0;
+    const bool is_dropped = sides == VXL_BURIED ? !is_seam : found & VXL_REPEATED;
+    return is_dropped ? VXL_OK : shorten(own, polygon, sides);
 }
 
 static vxl_status add_cut_polygon(void *user, const vxl_convex *polygon) {
     const piece_maker *own = user;
-    return add_polygon(own, polygon,
-                       vxl_sides_at(own->rules->faces, own->face, vxl_point_within(polygon).at));
+    return add_polygon(own, polygon, vxl_sides_of(own->rules->faces, own->face, polygon));
 }
 
 vxl_status vxl_add_pieces(const vxl_piece_rules *rules, uint32_t face, vxl_segments *segments,

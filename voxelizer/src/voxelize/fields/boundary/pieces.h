@@ -18,5 +18,9 @@ typedef struct vxl_piece_rules {
 vxl_status vxl_add_pieces(const vxl_piece_rules *rules, uint32_t face, vxl_segments *segments,
                           vxl_pieces *pieces);
 
+/* voids.c. Whether a point of a face looks into a space that is filled only for being enclosed. `side` is 1
+ * for the face's front, and -1 for its back. */
+bool vxl_faces_void(const vxl_piece_rules *rules, uint32_t face, const double point[3], double side);
+
 /* Fills in a piece's frame. */
 void vxl_frame_piece(const vxl_piece *piece, vxl_framed_triangle *frame);

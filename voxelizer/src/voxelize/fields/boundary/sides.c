@@ -28,11 +28,10 @@ static int crossing_of(const vxl_face_set *faces, uint32_t face, const double po
     return lefts == 3 ? 1 : -1;
 }
 
-/* The winding numbers at `gap` before and after a point, and whether a face before `face` lies between those.
- */
+/* The winding numbers at `gap` before and after a point, and the flags for other faces between those. */
 typedef struct windings {
     int32_t before, after;
-    bool is_repeated;
+    uint32_t flags;
 } windings;
 
 static windings windings_around(const vxl_face_set *faces, uint32_t face, const double point[3], int axis,
@@ -49,21 +48,52 @@ static windings windings_around(const vxl_face_set *faces, uint32_t face, const 
         const int32_t change = sign * faces->mesh->faces.at[item->number].weight;
         own.before += change;
         own.after += ahead > gap ? change : 0;
-        own.is_repeated |= ahead <= gap && item->number < face && vxl_are_coplanar(faces, face, item->number);
+        if (ahead <= gap && item->number != face)
+            own.flags |=
+                VXL_DOUBLED |
+                (item->number < face && vxl_are_coplanar(faces, face, item->number) ? VXL_REPEATED : 0U);
     }
     return own;
 }
 
-uint8_t vxl_sides_at(const vxl_face_set *faces, uint32_t face, const double point[3]) {
+/* Whether the polygon is so narrow that a ray from it may run in the crack between two bodies that touch. */
+static bool is_sliver(const vxl_convex *polygon, double tolerance) {
+    double area = 0;
+    double reach = 0;
+    for (int k = 1; k < polygon->count; k++) {
+        double normal[3];
+        vxl_area_normal(polygon->corners[0], polygon->corners[k - 1], polygon->corners[k], normal);
+        area += sqrt(vxl_dot(normal, normal));
+        reach = vxl_max(reach, vxl_squared_distance(polygon->corners[0], polygon->corners[k]));
+    }
+    return area < 2 * tolerance * sqrt(reach);
+}
+
+/* Whether the solid surrounds a point, by the corners of a small octahedron that follows no axis. */
+static bool is_surrounded(const vxl_face_set *faces, const double point[3]) {
+    static const double arms[3][3] = {{2, 3, 6}, {3, -6, 2}, {6, 2, -3}};
+    for (int k = 0; k < 6; k++) {
+        double corner[3];
+        for (int axis = 0; axis < 3; axis++)
+            corner[axis] = point[axis] + (k < 3 ? 1 : -1) * arms[k % 3][axis] * faces->tolerance;
+        if (!vxl_is_point_inside(faces, corner))
+            return false;
+    }
+    return true;
+}
+
+uint8_t vxl_sides_of(const vxl_face_set *faces, uint32_t face, const vxl_convex *polygon) {
+    const vxl_point point = vxl_point_within(polygon);
+    if (is_sliver(polygon, faces->tolerance) && is_surrounded(faces, point.at))
+        return VXL_BURIED;
     const double *normal = faces->normals[face].at;
     int axis = 0;
     while (fabs(normal[axis]) < vxl_max_abs(normal))
         axis++;
-    const windings own = windings_around(faces, face, point, axis, faces->tolerance / fabs(normal[axis]));
+    const windings own = windings_around(faces, face, point.at, axis, faces->tolerance / fabs(normal[axis]));
     const bool is_forward = normal[axis] > 0;
     return (uint8_t)(vxl_is_inside(is_forward ? own.before : own.after) * VXL_INSIDE_BEHIND |
-                     vxl_is_inside(is_forward ? own.after : own.before) * VXL_INSIDE_IN_FRONT |
-                     own.is_repeated * VXL_REPEATED);
+                     vxl_is_inside(is_forward ? own.after : own.before) * VXL_INSIDE_IN_FRONT | own.flags);
 }
 
 bool vxl_is_point_inside(const vxl_face_set *faces, const double point[3]) {
