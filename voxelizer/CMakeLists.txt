@@ -35,7 +35,7 @@ target_link_libraries(voxelizer_platform PRIVATE Threads::Threads)
 
 voxelizer_add_objects(voxelizer_objects ../common/options.c ../common/thread_pool.c)
 # Every C file in these folders is part of the library, so a new file needs no line here.
-foreach(folder api base batch formats octree scene tileset volume voxelize/fields voxelize/job voxelize/solid)
+foreach(folder api base batch formats octree scene tileset volume voxelize/fields voxelize/job voxelize/points voxelize/solid)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${folder}/*.c)
     target_sources(voxelizer_objects PRIVATE ${sources})
 endforeach()

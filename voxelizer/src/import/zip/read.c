@@ -14,7 +14,8 @@ static const char *const model_extensions[] = {
 /* These count only if the archive has no model of those kinds. They often come beside an export, and under
  * another name. */
 static const char *const fallback_extensions[] = {".zip",  ".blend", ".usd", ".usda", ".usdc", ".usdz",
-                                                  ".step", ".stp",   ".7z",  ".rar",  NULL};
+                                                  ".step", ".stp",   ".7z",  ".rar",  ".las",  ".laz",
+                                                  ".pcd",  ".xyz",   ".pts", NULL};
 
 /* The members that have one of some extensions. */
 typedef struct candidates {

@@ -90,6 +90,8 @@ static vxl_status run_on_gpu(vxl_context *context, vxl_device_job job, void *arg
 vxl_status vxl_run_on_device(vxl_context *context, const vxl_voxel_spec *spec, vxl_device_job job,
                              void *argument) {
     VXL_TRY(vxl_start_device(context));
+    if (spec && spec->scene->clouds.count > 0 && !context->cpu)
+        vxl_log(context, VXL_LOG_NOTE, "points are voxelized on the CPU, whatever the device is");
     if (!is_auto(context))
         return job(context, context->cpu ? context->cpu : context->gpu, argument);
     bool is_faster_on_gpu = false;

@@ -58,6 +58,11 @@ static vxl_status begin_surface_or_solid(vxl_context *context, vxl_backend *back
 vxl_status vxl_shape_begin(vxl_context *context, vxl_backend *backend, const vxl_voxel_spec *spec,
                            vxl_shape *shape) {
     *shape = (vxl_shape){&shape->solid.volume, &shape->solid.seconds};
+    if (spec->scene->clouds.count > 0) {
+        VXL_TRY(vxl_points_begin(context, spec, &shape->solid.seconds, &shape->points));
+        shape->volume = shape->points;
+        return VXL_OK;
+    }
     if (!(spec->shape.channels & VXL_WITH_FIELDS))
         return begin_surface_or_solid(context, backend, spec, shape);
     shape->spec_without_fields = vxl_spec_without_fields(spec);
@@ -70,6 +75,8 @@ vxl_status vxl_shape_begin(vxl_context *context, vxl_backend *backend, const vxl
 }
 
 void vxl_shape_end(vxl_shape *shape) {
+    if (shape->points)
+        shape->points->close(shape->points);
     vxl_fields_end(&shape->fields);
     vxl_rechunker_free(&shape->surface_ids.chunks);
     vxl_solid_ids_end(&shape->solid_ids);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "voxelize/fields/fields.h"
+#include "voxelize/points/points.h"
 #include "voxelize/solid/ids.h"
 #include "voxelize/solid/solid.h"
 
@@ -17,6 +18,7 @@ typedef struct vxl_shape {
     } surface_ids;
     vxl_voxel_spec spec_without_fields;
     vxl_field_volume fields;
+    vxl_volume *points; /* NULL unless the scene has point clouds */
 } vxl_shape;
 
 /* Spares the work of colouring if the output stores no colour, and no shading channel is asked for. Those are
