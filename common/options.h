@@ -89,8 +89,9 @@ static inline bool vxl_is_length(const vxl_option *option) {
 static inline bool vxl_is_valid_box(const vxl_option *option, const double corners[6]) {
     bool is_valid = true;
     for (int axis = 0; axis < 3; axis++)
-        is_valid = is_valid && corners[axis] >= 0 && corners[axis] < corners[3 + axis] && corners[3 + axis] <= option->most &&
-                   corners[axis] == (uint32_t)corners[axis] && corners[3 + axis] == (uint32_t)corners[3 + axis];
+        is_valid = is_valid && corners[axis] >= 0 && corners[axis] < corners[3 + axis] &&
+                   corners[3 + axis] <= option->most && corners[axis] == (uint32_t)corners[axis] &&
+                   corners[3 + axis] == (uint32_t)corners[3 + axis];
     return is_valid;
 }
 

@@ -42,6 +42,21 @@ TEST(each_kind_of_surface_moves_and_deforms) {
     }
 }
 
+TEST(the_grid_may_mirror_and_rotate_the_model_anew_in_every_frame) {
+    seed_random(11);
+    moving_model model = {VERTEX_COLOURS, .grid = centred_grid(40), .channels = 1 << VXL_CHANNEL_NORMAL};
+    scatter_instances(add_moving_ball(&model, 7, 4, 3), 9);
+    add_moving_box(&model, 2, 11);
+    make_resident(&model);
+    model.colour_mode = VXL_COLOUR_MEAN;
+    for (uint32_t frame = 0; frame < 4; frame++) {
+        model.grid.mirror = frame;
+        model.grid.rotate[frame % 3] = frame < 2 ? 90 : random_between(0, 360);
+        assert_true(submit_and_check(&model) > 500);
+    }
+    free_model(&model);
+}
+
 TEST(the_colour_mode_and_the_channels_may_change_in_every_frame) {
     seed_random(7);
     moving_model model = {VERTEX_COLOURS, .grid = centred_grid(32)};
@@ -374,6 +389,7 @@ int main(void) {
         return EXIT_FAILURE;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_kind_of_surface_moves_and_deforms),
+        cmocka_unit_test(the_grid_may_mirror_and_rotate_the_model_anew_in_every_frame),
         cmocka_unit_test(the_colour_mode_and_the_channels_may_change_in_every_frame),
         cmocka_unit_test(an_instance_is_mirrored_flattened_hidden_and_shown_again),
         cmocka_unit_test(only_the_named_instances_and_vertices_move),

@@ -63,14 +63,13 @@ static vxl_mesh_map view_map(const vxl_scene *scene, const vxl_mesh *mesh, vxl_s
 /* Only the caller's meshes have ids, and their instances come last, in the meshes' order. The ids that a
  * scene is loaded with belong to its instances. */
 static uint32_t id_of_mesh(const vxl_scene *scene, uint64_t mesh) {
-    if (scene->own_id_names)
-        return 0;
     size_t instance = 0;
     for (size_t after = scene->instance_ids.count; after - instance > 1;) {
         const size_t middle = (instance + after) / 2;
         *(scene->instances.at[middle].mesh <= mesh ? &instance : &after) = middle;
     }
-    return scene->instance_ids.count > 0 && scene->instances.at[instance].mesh == mesh
+    return scene->instance_ids.count > 0 && scene->instances.at[instance].mesh == mesh &&
+                   scene->instances.at[instance].node == VXL_ABSENT
                ? scene->instance_ids.at[instance]
                : 0;
 }

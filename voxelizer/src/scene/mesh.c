@@ -258,6 +258,7 @@ vxl_status vxl_scene_add_mesh(vxl_context *context, vxl_scene *scene, const vxl_
     for (size_t i = scene->instance_ids.count; i < id_count; i++)
         scene->instance_ids.at[i] = i < scene->instances.count ? 0 : mesh.id;
     scene->instance_ids.count = id_count;
+    scene->has_automatic_ids = false; /* the caller has chosen this mesh's id, or none */
     const uint32_t added = (uint32_t)scene->meshes.count - 1;
     vxl_mesh_memo memo = {0};
     for (uint64_t i = 0; i < instances; i++) {

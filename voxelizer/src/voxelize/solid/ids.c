@@ -7,6 +7,14 @@
 
 #define NO_RANK UINT32_MAX
 
+enum { BRICK_CELLS = 64, CHUNK_CELLS = 1 << 3 * VXL_CHUNK_LEVELS, CHUNK_BRICKS = CHUNK_CELLS / BRICK_CELLS };
+
+/* The ids of one chunk, in Morton order. Only a mixed brick has them cell by cell. */
+typedef struct vxl_chunk_ids {
+    uint32_t of_cells[CHUNK_CELLS], of_bricks[CHUNK_BRICKS];
+    bool is_mixed[CHUNK_BRICKS];
+} chunk_ids;
+
 static uint32_t id_of_rank(const vxl_solid_ids *ids, uint32_t rank) {
     return rank == NO_RANK ? ids->only_id : ids->groups.all.at[rank].id;
 }
@@ -47,12 +55,37 @@ static size_t count_lesser(const vxl_solid_ids *ids, vxl_cell_range cells, size_
     return count;
 }
 
-static void set_cells(uint32_t *cell_ids, const vxl_leaves *leaves, uint32_t id) {
-    for (size_t i = 0; i < leaves->count; i++) {
-        uint32_t *cell = cell_ids + vxl_place_in_chunk(&leaves->at[i]);
-        for (const uint32_t *end = cell + vxl_cells_in(leaves->at[i].levels); cell < end; cell++)
-            *cell = id;
+static void set_bricks(chunk_ids *labels, uint32_t first, uint32_t end, uint32_t id) {
+    for (uint32_t brick = first; brick < end; brick++) {
+        labels->of_bricks[brick] = id;
+        labels->is_mixed[brick] = false;
     }
+}
+
+static void set_cells(chunk_ids *labels, const vxl_leaves *leaves, uint32_t id) {
+    for (size_t i = 0; i < leaves->count; i++) {
+        const uint32_t first = vxl_place_in_chunk(&leaves->at[i]);
+        const uint32_t end = first + (uint32_t)vxl_cells_in(leaves->at[i].levels);
+        if (end - first >= BRICK_CELLS) {
+            set_bricks(labels, first / BRICK_CELLS, end / BRICK_CELLS, id);
+            continue;
+        }
+        const uint32_t brick = first / BRICK_CELLS;
+        if (!labels->is_mixed[brick]) {
+            for (uint32_t cell = 0; cell < BRICK_CELLS; cell++)
+                labels->of_cells[brick * BRICK_CELLS + cell] = labels->of_bricks[brick];
+            labels->is_mixed[brick] = true;
+        }
+        for (uint32_t cell = first; cell < end; cell++)
+            labels->of_cells[cell] = id;
+    }
+}
+
+/* Gets the cell's id, and returns the place up to which the cells are known to share it. */
+static uint32_t read_cells(const chunk_ids *labels, uint32_t place, uint32_t *id) {
+    const uint32_t brick = place / BRICK_CELLS;
+    *id = labels->is_mixed[brick] ? labels->of_cells[place] : labels->of_bricks[brick];
+    return labels->is_mixed[brick] ? place + 1 : (brick + 1) * BRICK_CELLS;
 }
 
 /* Gives the cells from `first` up to `end` that id, or if it is 0 and the ids are automatic, the nearest. */
@@ -76,21 +109,23 @@ static vxl_status add_runs(vxl_solid_ids *ids, uint64_t first, uint64_t end, uin
 static vxl_status label_cell_by_cell(vxl_solid_ids *ids, const vxl_chunk *chunk, size_t lesser) {
     const vxl_leaves *leaves = &ids->own_leaves;
     VXL_TRY(vxl_list_leaves(ids->context, chunk, VXL_CHANNEL_COLOUR, VXL_BY_LEAF, &ids->own_leaves));
-    set_cells(ids->cell_ids, leaves, id_of_rank(ids, enclosing_rank(ids)));
+    set_bricks(ids->labels, 0, CHUNK_BRICKS, id_of_rank(ids, enclosing_rank(ids)));
     while (lesser-- > 0) {
         const vxl_id_chunk *own = &ids->solids.chunks.at[ids->next_id_chunk + lesser];
         VXL_TRY(vxl_store_list(own->store, &own->store->chunks.at[own->stored], &ids->id_leaves));
-        set_cells(ids->cell_ids, &ids->id_leaves, id_of_rank(ids, own->rank));
+        set_cells(ids->labels, &ids->id_leaves, id_of_rank(ids, own->rank));
     }
     const uint64_t first = vxl_cells_of(&chunk->cube).first;
     for (size_t i = 0; i < leaves->count; i++) {
-        uint64_t place = vxl_place_in_chunk(&leaves->at[i]);
-        for (const uint64_t end = place + vxl_cells_in(leaves->at[i].levels); place < end;) {
-            const uint64_t start = place;
-            const uint32_t id = ids->cell_ids[place];
-            while (place < end && ids->cell_ids[place] == id)
-                place++;
-            VXL_TRY(add_runs(ids, first + start, first + place, id));
+        uint32_t place = vxl_place_in_chunk(&leaves->at[i]);
+        for (const uint32_t end = place + (uint32_t)vxl_cells_in(leaves->at[i].levels); place < end;) {
+            uint32_t id = 0;
+            const uint32_t next = (uint32_t)vxl_min_size(read_cells(ids->labels, place, &id), end);
+            if (id != 0 && ids->runs.count > 0 && ids->runs.at[ids->runs.count - 1].value == id)
+                ids->runs.at[ids->runs.count - 1].last = first + next - 1;
+            else
+                VXL_TRY(add_runs(ids, first + place, first + next, id));
+            place = next;
         }
     }
     return VXL_OK;
@@ -137,12 +172,12 @@ vxl_status vxl_solid_ids_begin(vxl_context *context, vxl_volume *solid, const vx
                                vxl_solid_ids *ids) {
     *ids = (vxl_solid_ids){vxl_volume_like(solid), context, vxl_rechunk(context, solid, VXL_STAGE_VOXELIZE),
 
-                           .cell_ids = malloc(vxl_cells_in(VXL_CHUNK_LEVELS) * sizeof(uint32_t))};
+                           .labels = malloc(sizeof(chunk_ids))};
     ids->volume.channels |= VXL_WITH_ID;
     ids->volume.id_names = spec->scene->id_names;
     ids->volume.rewind = rewind_chunks;
     ids->volume.next = next_chunk;
-    if (!ids->cell_ids)
+    if (!ids->labels)
         return VXL_OUT_OF_MEMORY(context);
     VXL_TRY(vxl_group_by_id(context, spec->scene, &ids->groups));
     if (spec->scene->has_automatic_ids && ids->groups.all.count == 1) {
@@ -161,5 +196,5 @@ void vxl_solid_ids_end(vxl_solid_ids *ids) {
     vxl_id_solids_free(&ids->solids);
     vxl_id_groups_free(&ids->groups);
     vxl_nearest_ids_free(&ids->nearest);
-    VXL_FREE_ALL(ids->runs.at, ids->own_leaves.at, ids->id_leaves.at, ids->cell_ids);
+    VXL_FREE_ALL(ids->runs.at, ids->own_leaves.at, ids->id_leaves.at, ids->labels);
 }

@@ -23,7 +23,7 @@ typedef struct vxl_solid_ids {
     vxl_chunk waiting[VXL_BLOCK_NODES * VXL_MAX_LEVELS]; /* a stack of the parts of a large leaf */
     size_t waiting_count;
     vxl_leaves own_leaves, id_leaves;
-    uint32_t *cell_ids; /* of one chunk, by Morton number */
+    struct vxl_chunk_ids *labels;
     vxl_run_list runs;
 } vxl_solid_ids;
 
