@@ -193,8 +193,8 @@ class Batch(JobTest):
             ({"pattern": "*.fbx"}, "no file that matches"),
             ({"pattern": "{a,b}" * 13}, "limit of 4,096 patterns"),
             ({"keepList": "absent.txt"}, "absent.txt"),
-            *(({"keepList": "cube.obj", "format": name[1:]}, f"{name} cannot hold; .*svoz, npz, ply")
-              for name in FORMATS if name not in (".svoz", ".npz", ".ply", ".glb")),
+            *(({"keepList": "cube.obj", "format": name[1:]}, f"{name} file holds no object ids; .*.svoz")
+              for name in (".svo", ".vox", ".schem", ".binvox")),
             ({"allowDir": [".", "absent"]}, "no folder absent"),
             ({"units": "km"}, '"units" must be one of mm'),
             ({"height": None, "voxelSize": "5 parsecs"}, '"voxelSize" must .*"5cm"'),

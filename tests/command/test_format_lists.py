@@ -44,7 +44,7 @@ class FormatLists(JobTest):
         self.write("in/site.glb", site())
         self.write("keep.txt", "House\n\nTür\nRoof")
         for solid in (False, True):
-            self.assert_like_single_jobs(["glb", "svoz", "npz", "ply"], voxelSize=0.2, keepList="keep.txt",
+            self.assert_like_single_jobs(["npy", "glb", "svoz", "npz", "ply"], voxelSize=0.2, keepList="keep.txt",
                                          pattern="*.glb", solid=solid)
 
     def test_dense_and_sparse_files_each_get_their_kind_of_field(self):
@@ -116,7 +116,8 @@ class FormatLists(JobTest):
             ('"format" must be', {"format": ["svoz", 3]}),
             ('"dag" is for the format .svo', {"format": ["svoz", "vox"], "dag": True}),
             (".vox file holds no normals", {"format": ["svoz", "vox"], "with": "normal"}),
-            ("id, which .vox cannot hold", {"format": ["svoz", "vox"], "keepList": "keep.txt"}),
+            ('"keepList": a .vox file holds no object ids',
+             {"format": ["svoz", "vox"], "keepList": "keep.txt"}),
         ]:
             with self.subTest(words):
                 self.assert_job_refused(words, height=8, **keys)

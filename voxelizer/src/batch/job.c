@@ -177,12 +177,6 @@ static vxl_status read_selection(vxl_context *context, vxl_batch_job *job) {
     rules->finds_outliers = rules->keeps_outliers || vxl_has_key(job, "discardOutliers");
     const char *list = NULL;
     VXL_TRY(read_path(context, job, "keepList", &list));
-    if (list && vxl_format_without_ids(job))
-        return VXL_FAIL(
-            context, VXL_ERROR_DATA,
-            "\"keepList\" gives each voxel an id, which %s cannot hold; use the format svoz, npz, "
-            "ply, glb or tiles, or select parts with \"skipPattern\"",
-            vxl_format_without_ids(job)->extension);
     if (list)
         VXL_TRY(vxl_keep_list_read(context, list, &rules->keep_list));
     VXL_TRY(vxl_rules_take_options(context, &job->settings.load, rules));

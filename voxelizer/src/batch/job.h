@@ -61,13 +61,14 @@ static inline const vxl_format *vxl_tile_format(const vxl_batch_job *job) {
     return job->formats[0].format;
 }
 
-/* The channels that the job asks for, with the id's. */
-static inline vxl_channel_set vxl_job_channels(const vxl_batch_job *job) {
-    return job->settings.shape.channels | (job->settings.load.ids ? VXL_WITH_ID : 0);
-}
-
 static inline bool vxl_has_key(const vxl_batch_job *job, const char *key) {
     return json_object_get(job->document, key) != NULL;
+}
+
+/* The channels that the job asks for, with the id's. */
+static inline vxl_channel_set vxl_job_channels(const vxl_batch_job *job) {
+    return job->settings.shape.channels |
+           (job->settings.load.ids || vxl_has_key(job, "keepList") ? VXL_WITH_ID : 0);
 }
 
 static inline double vxl_number_at(const vxl_batch_job *job, const char *key, double otherwise) {

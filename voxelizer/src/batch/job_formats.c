@@ -42,28 +42,26 @@ size_t vxl_format_taking(const vxl_batch_job *job, const vxl_option *option) {
 }
 
 vxl_status vxl_check_job_channels(vxl_context *context, const vxl_batch_job *job) {
+    const bool has_with = job->settings.shape.channels != 0;
+    const char *of_ids = job->settings.load.ids         ? "\"ids\""
+                         : vxl_has_key(job, "keepList") ? "\"keepList\""
+                                                        : "";
+    char keys[32];
+    snprintf(keys, sizeof keys, "%s%s%s", has_with ? "\"with\"" : "", has_with && *of_ids ? " and " : "",
+             of_ids);
     for (size_t i = 0; i < job->format_count; i++) {
-        vxl_destination destination = {!job->settings.load.ids        ? "\"with\""
-                                       : job->settings.shape.channels ? "\"with\" and \"ids\""
-                                                                      : "\"ids\"",
-                                       job->formats[i].format};
+        vxl_destination destination = {keys, job->formats[i].format};
         if (vxl_require_channels(context, &destination, vxl_job_channels(job)) == VXL_OK)
             continue;
-        return job->makes_tiles
-                   ? VXL_FAIL(context, VXL_ERROR_DATA,
-                              "\"with\": tiles of %s cannot hold these channels; set \"content\" to \"svoz\"",
-                              destination.format->extension + 1)
-                   : VXL_ERROR_DATA;
+        if (job->makes_tiles)
+            vxl_set_message(context,
+                            "\"with\": tiles of %s cannot hold these channels; set \"content\" to \"svoz\"",
+                            destination.format->extension + 1);
+        else if (vxl_has_key(job, "keepList"))
+            vxl_set_message(context, "%s; \"only\" selects parts without giving them ids", context->message);
+        return VXL_ERROR_DATA;
     }
     return VXL_OK;
-}
-
-const vxl_format *vxl_format_without_ids(const vxl_batch_job *job) {
-    for (size_t i = 0; i < job->format_count; i++) {
-        if (!(job->formats[i].format->channels & VXL_WITH_ID))
-            return job->formats[i].format;
-    }
-    return NULL;
 }
 
 /* Returns the job's keys with only that one of its formats. NULL if memory ran out. */
