@@ -100,6 +100,7 @@ static int run(arguments *wanted) {
                       .load_options = wanted->settings.load,
                       .channel = wanted->channel,
                       .most_node_bytes = wanted->memory ? wanted->memory : default_node_bytes()};
+    shown.load_options.flags |= VXL_LOAD_STREAM_POINTS; /* only a sample is drawn */
     shown.most_tile_bytes =
         wanted->memory || shown.most_node_bytes < USUAL_TILE_BYTES ? shown.most_node_bytes : USUAL_TILE_BYTES;
     const int status =

@@ -58,7 +58,10 @@ static void add_sample(surface_samples *samples, const vxl_mesh_desc *mesh, tria
 
 void sample_surface(const document *shown, surface_samples *samples) {
     const vxl_scene_info info = document_scene_info(shown);
-    samples->count = 0;
+    uint64_t points = 0;
+    if (info.triangles == 0)
+        vxl_scene_read_points(shown->context, shown->scene, SAMPLES, *samples->points, NULL, &points);
+    samples->count = (int)points;
     int tried = 0;
     for (uint64_t i = 0, passed = 0; i < info.instances; i++) {
         const vxl_instance_info instance = document_instance(shown, i);

@@ -1,4 +1,4 @@
-/* Points spread over the model's surface, where its alpha leaves any. */
+/* Points spread over the model's surface, where its alpha leaves any, or some of a cloud's own. */
 #pragma once
 
 #include "document.h"

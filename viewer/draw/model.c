@@ -2,6 +2,7 @@
 
 #include "notice.h"
 
+#include <srgb.h>
 #include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +10,8 @@
 
 /* As in model_colour.glsl, model.frag and model.vert. */
 enum { MASK_UNIT = 2, EMISSION_UNIT = 3, EMISSION_UV_ATTRIBUTE = 6 };
+
+enum { MOST_POINTS = 1 << 21, POINT_PIXELS = 2 };
 
 typedef struct vertex {
     float position[3], uvs[4], colour[4]; /* the UVs of the texture, then of the mask */
@@ -192,6 +195,41 @@ static bool upload_geometry(gpu_model *model, const document *shown, uint64_t in
     return unmap(model->vertices, shown) && unmap(model->indices, shown) && unmap(model->instances, shown);
 }
 
+/* The points are placed here, so their one instance moves nothing. */
+static bool write_points(gpu_model *model, const document *shown, double (*positions)[3],
+                         uint8_t (*colours)[3], uint64_t count) {
+    if (!succeeded(shown->context,
+                   vxl_scene_read_points(shown->context, shown->scene, count, *positions, *colours, &count)))
+        return false;
+    vertex *vertices = mapped_buffer(&model->vertices, count * sizeof *vertices);
+    cell_transform *transform = mapped_buffer(&model->instances, sizeof *transform);
+    if (!vertices || !transform)
+        return has_no_room(shown);
+    float linear[256];
+    for (int byte = 0; byte < 256; byte++)
+        linear[byte] = (float)vxl_srgb_to_linear(byte / 255.0);
+    for (size_t i = 0; i < count; i++) {
+        const vec3s cell = cell_of(&shown->grid, positions[i]);
+        vertices[i] =
+            (vertex){{cell.x, cell.y, cell.z},
+                     .colour = {linear[colours[i][0]], linear[colours[i][1]], linear[colours[i][2]], 1}};
+    }
+    *transform = (cell_transform){{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
+    model->point_count = count;
+    return unmap(model->vertices, shown) && unmap(model->instances, shown);
+}
+
+static bool upload_points(gpu_model *model, const document *shown, uint64_t points) {
+    const uint64_t count = points < MOST_POINTS ? points : MOST_POINTS;
+    double(*positions)[3] = calloc(count, sizeof *positions);
+    uint8_t(*colours)[3] = calloc(count, sizeof *colours);
+    const bool is_uploaded = positions && colours ? write_points(model, shown, positions, colours, count)
+                                                  : FAILED("out of memory");
+    free(positions);
+    free(colours);
+    return is_uploaded;
+}
+
 static bool upload_emission_uvs(gpu_model *model, const document *shown) {
     const gpu_mesh *end = model->meshes + model->mesh_count;
     float(*uvs)[2] = NULL;
@@ -237,11 +275,14 @@ static void describe_buffers(gpu_model *model) {
 bool upload_model(gpu_model *model, const document *shown) {
     const vxl_scene_info info = document_scene_info(shown);
     model->textures = calloc((size_t)info.textures + 1, sizeof *model->textures);
-    model->meshes = calloc(info.meshes, sizeof *model->meshes);
+    model->meshes = calloc(info.meshes + 1, sizeof *model->meshes);
     if (!model->textures || !model->meshes)
         return FAILED("out of memory");
-    model->mesh_count = info.meshes;
-    if (!upload_textures(model, shown, info.textures) || !upload_geometry(model, shown, info.instances) ||
+    const bool is_cloud = info.points > 0 && info.triangles == 0;
+    model->mesh_count = is_cloud ? 0 : info.meshes;
+    if (!upload_textures(model, shown, info.textures) ||
+        !(is_cloud ? upload_points(model, shown, info.points)
+                   : upload_geometry(model, shown, info.instances)) ||
         !upload_emission_uvs(model, shown))
         return false;
     describe_buffers(model);
@@ -266,17 +307,26 @@ static void set_emission(const gpu_model *model, const vxl_mesh_desc *desc) {
     glUniform1i(4, map->texture != 0);
 }
 
-void draw_model(const gpu_model *model, bool with_emission) {
+static void set_material(const gpu_model *model, const vxl_mesh_desc *desc, bool from_sun) {
+    glBindTextureUnit(0, model->textures[desc->texture]);
+    glBindSampler(0, model->samplers[desc->wrap_u][desc->wrap_v]);
+    glBindTextureUnit(MASK_UNIT, model->textures[desc->mask]);
+    glBindSampler(MASK_UNIT, model->samplers[desc->mask_wrap_u][desc->mask_wrap_v]);
+    glUniform1f(1, desc->alpha_cutoff);
+    glUniform1i(2, desc->mask != 0);
+    if (!from_sun)
+        set_emission(model, desc);
+}
+
+void draw_model(const gpu_model *model, bool from_sun) {
     glBindVertexArray(model->vertex_array);
+    if (model->point_count > 0 && !from_sun) {
+        set_material(model, &(vxl_mesh_desc){0}, from_sun);
+        glPointSize(POINT_PIXELS);
+        glDrawArrays(GL_POINTS, 0, (GLsizei)model->point_count);
+    }
     for (const gpu_mesh *mesh = model->meshes; mesh < model->meshes + model->mesh_count; mesh++) {
-        glBindTextureUnit(0, model->textures[mesh->desc.texture]);
-        glBindSampler(0, model->samplers[mesh->desc.wrap_u][mesh->desc.wrap_v]);
-        glBindTextureUnit(MASK_UNIT, model->textures[mesh->desc.mask]);
-        glBindSampler(MASK_UNIT, model->samplers[mesh->desc.mask_wrap_u][mesh->desc.mask_wrap_v]);
-        glUniform1f(1, mesh->desc.alpha_cutoff);
-        glUniform1i(2, mesh->desc.mask != 0);
-        if (with_emission)
-            set_emission(model, &mesh->desc);
+        set_material(model, &mesh->desc, from_sun);
         // NOLINTNEXTLINE(performance-no-int-to-ptr): GL takes the offset as a pointer
         const void *offset = (const void *)(mesh->first_triangle * sizeof(uint32_t[3]));
         glDrawElementsInstancedBaseVertexBaseInstance(

@@ -14,11 +14,12 @@ typedef struct gpu_model {
     uint32_t texture_count;
     struct gpu_mesh *meshes;
     size_t mesh_count;
+    size_t point_count; /* of a cloud, which has no meshes */
 } gpu_model;
 
 /* `model` is zeroed or released. Release it whatever this returns. */
 bool upload_model(gpu_model *model, const document *shown);
 void release_model(gpu_model *model);
-/* Draws with the program and the framebuffer that are bound. `with_emission` says whether the program has
- * those uniforms. */
-void draw_model(const gpu_model *model, bool with_emission);
+/* Draws with the program and the framebuffer that are bound. The sun's program has no uniforms for emission,
+ * and points cast no shadows. */
+void draw_model(const gpu_model *model, bool from_sun);

@@ -138,7 +138,7 @@ static void rasterize(const renderer *drawer, GLuint program, bool from_sun) {
     glEnable(GL_DEPTH_TEST);
     for (GLenum plane = 0; plane < CLIP_PLANES; plane++)
         glEnable(GL_CLIP_DISTANCE0 + plane);
-    draw_model(&drawer->model, !from_sun);
+    draw_model(&drawer->model, from_sun);
     for (GLenum plane = 0; plane < CLIP_PLANES; plane++)
         glDisable(GL_CLIP_DISTANCE0 + plane);
     glDisable(GL_DEPTH_TEST);
