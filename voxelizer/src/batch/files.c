@@ -5,6 +5,7 @@
 #include "batch/model.h"
 #include "batch/old_records.h"
 #include "formats/writing.h"
+#include "volume/editing/apply.h"
 #include "voxelize/grid.h"
 #include "voxelize/job/shape.h"
 #include "voxelize/solid/texel_survey.h"
@@ -14,6 +15,7 @@ typedef struct voxel_pass {
     vxl_voxel_spec spec; /* without a scene if no file needs the pass */
     size_t last_format;  /* that is written from it */
     vxl_kept_volume kept;
+    vxl_volume *edited; /* the result of the job's operations, once it is whole */
 } voxel_pass;
 
 /* What a model's files share. The first one that is out of date loads the model for all. */
@@ -37,8 +39,11 @@ typedef struct file_task {
 } file_task;
 
 static void free_shared(shared_work *shared) {
-    for (size_t i = 0; i < VXL_COUNT_OF(shared->passes); i++)
+    for (size_t i = 0; i < VXL_COUNT_OF(shared->passes); i++) {
         vxl_kept_volume_free(&shared->passes[i].kept);
+        if (shared->passes[i].edited)
+            shared->passes[i].edited->close(shared->passes[i].edited);
+    }
     vxl_batch_model_free(&shared->model);
     vxl_record_free(&shared->record);
     *shared = (shared_work){0};
@@ -137,8 +142,24 @@ static vxl_status write_voxels(file_task *task, vxl_volume *volume) {
     return vxl_write_output(context, volume, &task->destination, &task->output, &task->voxels);
 }
 
+static vxl_status edit_voxels(file_task *task, vxl_volume *volume) {
+    vxl_batch_worker *worker = task->worker;
+    const vxl_settings *settings = &worker->job->settings;
+    const vxl_editing editing = {worker->context, "\"operations\"", worker->scratch.file.target};
+    vxl_volume *edited = NULL;
+    const vxl_status status = vxl_apply_operations(&editing, settings->operations,
+                                                   settings->level.operation_count, volume, &edited);
+    if (status == VXL_OK)
+        task->pass->edited = edited;
+    else if (edited)
+        edited->close(edited);
+    return status;
+}
+
 static vxl_status take_voxels(void *user, vxl_volume *volume) {
     file_task *task = user;
+    if (task->worker->job->settings.level.operation_count > 0)
+        return edit_voxels(task, volume);
     if (task->worker->source->format == task->pass->last_format)
         return write_voxels(task, volume);
     vxl_keep_volume(task->worker->context, volume, &task->worker->scratch, &task->pass->kept);
@@ -149,11 +170,13 @@ static vxl_status write_file(file_task *task) {
     vxl_batch_worker *worker = task->worker;
     if (task->pass->kept.is_whole)
         return write_voxels(task, &task->pass->kept.volume);
+    if (task->pass->edited)
+        return write_voxels(task, task->pass->edited);
     const vxl_status status =
         vxl_pull_voxels(worker, &task->shared->model, &task->pass->spec, take_voxels, task);
-    if (task->pass->kept.is_whole)
+    if (task->pass->kept.is_whole || (task->pass->edited && worker->job->format_count > 1))
         VXL_TRY(share_remarks(worker, &task->shared->record));
-    return status;
+    return status == VXL_OK && task->pass->edited ? write_voxels(task, task->pass->edited) : status;
 }
 
 static void count_block(void *user, const char *name, uint64_t count) {
@@ -181,11 +204,14 @@ static vxl_status make_anew(file_task *task) {
     VXL_TRY(prepare_destination(task));
     VXL_TRY(write_file(task));
     const vxl_grid *grid = &task->shared->grid;
-    return vxl_add_facts(worker, json_pack("{s[iii] so sf sI sI s{sf}}", "size", grid->size[0], grid->size[1],
-                                           grid->size[2], "origin", vxl_json_point(grid->origin),
-                                           "voxel_size", grid->voxel_size, "voxels", (json_int_t)task->voxels,
-                                           "bytes", (json_int_t)task->output.bytes, "seconds", "total",
-                                           vxl_seconds() - start));
+    const vxl_volume *edited = task->pass->edited;
+    const uint32_t *size = edited ? edited->size : grid->size;
+    const double *origin = edited ? edited->lattice.origin : grid->origin;
+    return vxl_add_facts(worker,
+                         json_pack("{s[iii] so sf sI sI s{sf}}", "size", size[0], size[1], size[2], "origin",
+                                   vxl_json_point(origin), "voxel_size", grid->voxel_size, "voxels",
+                                   (json_int_t)task->voxels, "bytes", (json_int_t)task->output.bytes,
+                                   "seconds", "total", vxl_seconds() - start));
 }
 
 static vxl_status make_file(vxl_batch_worker *worker, void *user) {

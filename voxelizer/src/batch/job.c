@@ -164,6 +164,10 @@ static vxl_status check_grid(vxl_context *context, const vxl_batch_job *job) {
     if (job->makes_tiles && job->settings.grid.pad > 0)
         return VXL_FAIL(context, VXL_ERROR_DATA,
                         "\"pad\" is for single files, since a tileset stores no empty cells; leave it out");
+    if (job->makes_tiles && job->settings.level.operation_count > 0)
+        return VXL_FAIL(context, VXL_ERROR_DATA,
+                        "\"operations\" are for single files, since each level of a tileset is voxelized by "
+                        "itself; leave them out");
     if (is_cube && vxl_strcasecmp(vxl_text_at(job, "fit"), "height") == 0)
         return VXL_FAIL(context, VXL_ERROR_DATA,
                         "\"cube\" is always fitted to the longest side; leave out \"fit\"");
