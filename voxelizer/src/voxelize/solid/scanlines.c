@@ -56,8 +56,8 @@ static vxl_status cross_faces(const vxl_shell *shell, const vxl_traversal_node *
         if (i % FACES_PER_POLL == FACES_PER_POLL - 1)
             VXL_TRY(vxl_check_cancelled(thread));
         if (scratch->steps.capacity - scratch->steps.count <
-            VXL_FILL_ROWS) /* a face adds at most one a row */
-            VXL_TRY(VXL_RESERVE(NULL, scratch->steps, VXL_FILL_ROWS));
+            VXL_CHUNK_ROWS) /* a face adds at most one a row */
+            VXL_TRY(VXL_RESERVE(NULL, scratch->steps, VXL_CHUNK_ROWS));
         fetch_ahead(shell, &node->binned, i);
         const vxl_local_face face = vxl_face_in_grid(shell, vxl_face_at(node, i), &grid);
         vxl_cross_grid(&face, grid, add_step, add_to_first_winding, scratch);
@@ -82,7 +82,7 @@ vxl_status vxl_find_inside(const vxl_traversal *traversal, const vxl_traversal_n
     memset(scratch->first_windings, 0, sizeof scratch->first_windings);
     memset(scratch->first_steps, 0, sizeof scratch->first_steps);
     scratch->steps.count = scratch->first_spare = 0;
-    VXL_TRY(VXL_RESERVE(NULL, scratch->steps, VXL_FILL_ROWS));
+    VXL_TRY(VXL_RESERVE(NULL, scratch->steps, VXL_CHUNK_ROWS));
     scratch->steps.count = 1;
     VXL_TRY(cross_faces(traversal->shell, node, thread, scratch));
 

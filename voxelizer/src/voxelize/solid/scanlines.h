@@ -2,14 +2,10 @@
 #pragma once
 
 #include "base/task_queue.h"
+#include "volume/rows.h"
 #include "voxelize/solid/traversal.h"
 
-enum { VXL_FILL_ROWS = 4096, VXL_FILL_BRICKS = 4096 };
-
-/* Row y + 64z has cell x in bit x. */
-typedef struct vxl_rows {
-    uint64_t at[VXL_FILL_ROWS];
-} vxl_rows;
+enum { VXL_FILL_BRICKS = 4096 };
 
 /* A change of the winding number between cells x - 1 and x of a row. */
 typedef struct vxl_row_step {
@@ -19,8 +15,8 @@ typedef struct vxl_row_step {
 
 /* One thread's working memory. It starts zeroed. */
 typedef struct vxl_row_scratch {
-    int32_t first_windings[VXL_FILL_ROWS]; /* at x = 0, as a change from the row or the layer before */
-    uint32_t first_steps[VXL_FILL_ROWS];
+    int32_t first_windings[VXL_CHUNK_ROWS]; /* at x = 0, as a change from the row or the layer before */
+    uint32_t first_steps[VXL_CHUNK_ROWS];
     VXL_LIST(vxl_row_step) steps; /* a linked list for each row, in order of x; step 0 ends a list */
     uint32_t first_spare;         /* heads the free list of steps whose change came to 0 */
 } vxl_row_scratch;

@@ -14,7 +14,7 @@ typedef struct vxl_fill_scratch {
     vxl_rows inside;
     vxl_row_scratch rows;
     vxl_builder_scratch chunk;
-    vxl_component_scratch components;
+    vxl_labels components;
 } fill_scratch;
 
 void vxl_scheduler_free(vxl_solid_volume *solid) {
@@ -25,12 +25,10 @@ void vxl_scheduler_free(vxl_solid_volume *solid) {
     }
     for (size_t i = 0; solid->tasks && i < solid->most_tasks; i++) {
         vxl_fill_task *task = &solid->tasks[i];
-        VXL_FREE_ALL(task->node.faces.at, task->surface.bricks.at, task->components.contacts.at,
-                     task->made.masks.at, task->made.leaves.at);
+        VXL_FREE_ALL(task->node.faces.at, task->surface.bricks.at, task->made.masks.at, task->made.leaves.at);
         for (uint32_t channel = 0; channel < VXL_CHANNEL_COUNT; channel++)
             free(task->surface.values[channel].at);
-        for (int axis = 0; axis < 3; axis++)
-            VXL_FREE_ALL(task->components.sides[axis][0].at, task->components.sides[axis][1].at);
+        vxl_components_free(&task->components);
     }
     VXL_FREE_ALL(solid->scratches, solid->tasks);
     vxl_traversal_free(&solid->traversal);
@@ -72,12 +70,12 @@ static vxl_status fill_chunk(void *argument, size_t number, const vxl_pool_threa
     VXL_TRY(vxl_find_inside(&solid->traversal, &task->node, thread, &scratch->rows, &scratch->inside));
     if (solid->pass == VXL_FIND_VOIDS || task->voids) {
         const vxl_fill_range range = vxl_fill_range_of(solid->traversal.placement, cube);
-        VXL_TRY(vxl_label_components(&range, &scratch->inside, &task->surface, &scratch->components));
+        VXL_TRY(vxl_label_empty_cells(&range, &scratch->inside, &task->surface, &scratch->components));
     }
     if (solid->pass == VXL_FIND_VOIDS)
-        return vxl_describe_components(&solid->borders, cube, &scratch->components, &task->components);
+        return vxl_describe_empty_cells(&solid->borders, cube, &scratch->components, &task->components);
     if (task->voids)
-        vxl_fill_components(&scratch->components, task->voids, &scratch->inside);
+        vxl_add_marked_cells(&scratch->components, task->voids, &scratch->inside);
     vxl_fill_options options = solid->options;
     options.given = task->given;
     return vxl_build_solid_chunk(&options, cube, &scratch->inside, &task->surface, &scratch->chunk,
@@ -112,7 +110,7 @@ static vxl_status make_chunk(vxl_solid_volume *solid, const vxl_traversal_node *
     VXL_TRY(VXL_APPEND(solid->context, task->node.faces, node->faces.at, node->faces.count));
     VXL_TRY(vxl_surface_take(&solid->surface, &node->cube, &task->surface));
     task->given = task->surface.value_count == 0 ? interior_here(solid) : solid->options.given;
-    task->voids = solid->pass == VXL_FIND_VOIDS ? NULL : vxl_voids_in(&solid->voids, &node->cube);
+    task->voids = solid->pass == VXL_FIND_VOIDS ? NULL : vxl_marks_in(&solid->voids, &node->cube);
     return VXL_OK;
 }
 
@@ -129,7 +127,7 @@ static vxl_status try_node(vxl_solid_volume *solid, vxl_fill_task *task, bool *i
     const bool is_uniform = traversal->depth > 1 && want == VXL_WANTS_ALL && vxl_face_count(node) == 0 &&
                             !vxl_surface_reaches(&solid->surface, &node->cube);
     const bool is_full = is_uniform && (vxl_is_inside(node->winding) ||
-                                        (!finds_voids && vxl_voids_in(&solid->voids, &node->cube)));
+                                        (!finds_voids && vxl_marks_in(&solid->voids, &node->cube)));
     if (is_uniform && (!is_full || vxl_may_be_one_leaf(traversal->placement, wanted, &node->cube))) {
         *is_made = is_full != finds_voids;
         task->is_chunk = false;

@@ -25,7 +25,7 @@ typedef struct vxl_solid_volume {
     vxl_surface_reader surface;
     vxl_shell shell;
     vxl_borders borders;
-    vxl_voids voids;
+    vxl_connectivity voids;
     vxl_fill_options options;
     vxl_traversal traversal;
     bool is_proxy, is_prepared, is_rewound, found_voxels, may_be_empty;

@@ -59,10 +59,10 @@ static vxl_status find_voids(vxl_solid_volume *solid) {
         const vxl_box box = vxl_cube_box(solid->borders.placement, cube, 0);
         uint8_t contacts = task->is_chunk ? 0 : vxl_contacts_of(&solid->borders, &box);
         vxl_components one = {{&contacts, 1}};
-        VXL_TRY(
-            vxl_voids_add(solid->context, &solid->voids, cube, task->is_chunk ? &task->components : &one));
+        VXL_TRY(vxl_connectivity_add(solid->context, &solid->voids, cube,
+                                     task->is_chunk ? &task->components : &one));
     }
-    if (vxl_voids_finish(&solid->voids) & VXL_MEETS_CUT && solid->borders.scale < 1)
+    if (vxl_mark_voids(&solid->voids) & VXL_MEETS_CUT && solid->borders.scale < 1)
         vxl_log(solid->context, VXL_LOG_NOTE,
                 "a space that the bounds cut open was filled, since beyond them it has no opening wider than "
                 "about %.0f cells",
@@ -159,7 +159,7 @@ vxl_status vxl_solid_begin(vxl_context *context, vxl_backend *backend, const vxl
 void vxl_solid_end(vxl_solid_volume *solid) {
     vxl_scheduler_free(solid);
     vxl_region_walk_end(&solid->surface.walk);
-    vxl_voids_free(&solid->voids);
+    vxl_connectivity_free(&solid->voids);
     vxl_octree_destroy(solid->borders.proxy);
     vxl_shell_free(&solid->shell);
 }
