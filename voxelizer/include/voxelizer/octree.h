@@ -130,14 +130,19 @@ typedef struct vxl_save_options {
     const char *blocks;       /* for .schem: a text file with the blocks to use */
     vxl_block_fn visit_block; /* optional: gets each block of a .schem but air, the commonest first */
     void *user;
+    /* Optional: bit c says that the file must hold channel c of <voxelizer/volume.h>. A dense array holds one
+     * channel in place of occupancy, and bit 0 alone asks for occupancy. */
+    uint32_t channels;
+    uint32_t reserved;
 } vxl_save_options;
 
-/* Whether the extension of `path` is one that can be read: .svo, .svoz, .vox or .binvox. */
+/* Whether the extension of `path` is one that can be read: .svo, .svoz, .vox, .binvox, .npy, .npz or .nrrd.
+ */
 VXL_API bool vxl_is_voxel_file(const char *path);
 
-/* The extension picks the format: .svo, .svoz, .vox or .binvox, and for saving also .schem, .npy, .npz, .vdb,
- * .nrrd, .ply and .glb. "pack.svoz#N" is tile N of a tileset's pack. Loading validates; saving writes the
- * whole file or changes nothing. `options` may be NULL. */
+/* The extension picks the format: .svo, .svoz, .vox, .binvox, .npy, .npz or .nrrd, and for saving also
+ * .schem, .vdb, .vti, .ply and .glb. "pack.svoz#N" is tile N of a tileset's pack. Loading validates; saving
+ * writes the whole file or changes nothing. `options` may be NULL. */
 VXL_API vxl_status vxl_octree_load(vxl_context *context, const char *path, const vxl_level_options *options,
                                    vxl_octree **octree);
 VXL_API vxl_status vxl_octree_save(vxl_context *context, const vxl_octree *octree, const char *path,
