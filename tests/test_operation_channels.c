@@ -123,6 +123,23 @@ TEST(a_dilation_grows_the_grid_only_as_needed_and_takes_the_nearest_colour) {
     vxl_voxels_destroy(voxels);
 }
 
+TEST(a_dilated_voxel_is_an_octahedron_of_any_size) {
+    for (uint32_t n = 1; n <= 34; n++) {
+        const uint64_t cells = (2 * n + 1) * (2 * n * n + 2 * n + 3) / 3;
+        for (uint32_t count = 1; count <= 2; count++) { /* one colour takes another way than two */
+            vxl_voxels *voxels = create((vxl_voxels_desc){.size = {71, 1, 1},
+                                                          .cell_count = count,
+                                                          .cells = {(uint32_t[]){0, 0, 0, 70, 0, 0}}},
+                                        VXL_CHANNEL_COLOUR, (uint32_t[]){RED, BLUE});
+            apply(&voxels, (vxl_operation){VXL_OPERATION_DILATE, n});
+            assert_int_equal(vxl_voxels_count(voxels), count * cells);
+            apply(&voxels, (vxl_operation){VXL_OPERATION_ERODE, n});
+            assert_int_equal(vxl_voxels_count(voxels), count);
+            vxl_voxels_destroy(voxels);
+        }
+    }
+}
+
 static vxl_voxels *solid_cube(float start, uint32_t side) {
     const float end = start + (float)side;
     vxl_scene *scene = box_scene((float[]){start, start, start}, (float[]){end, end, end});
@@ -260,6 +277,7 @@ int main(void) {
         cmocka_unit_test(ids_are_matched_by_name_and_clashes_get_new_numbers),
         cmocka_unit_test(volumes_that_are_not_on_one_lattice_are_refused),
         cmocka_unit_test(a_dilation_grows_the_grid_only_as_needed_and_takes_the_nearest_colour),
+        cmocka_unit_test(a_dilated_voxel_is_an_octahedron_of_any_size),
         cmocka_unit_test(a_large_solid_keeps_large_leaves),
         cmocka_unit_test(level_sets_combine_to_a_level_set_and_coarsen_to_a_narrower_band),
         cmocka_unit_test(coverage_is_averaged_with_empty_cells_and_left_out_where_it_would_be_wrong)};

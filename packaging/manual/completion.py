@@ -39,6 +39,7 @@ def bash_tables(program: Program) -> dict[str, str]:
         "SUBCOMMANDS": " ".join(command.name for command in program.subcommands),
         "COMMAND_CASES": "\n".join(
             f"    {command.name or '*'}) options='{bash_words(command)}' "
+            f"first_words='{' '.join(command.first_words)}' "
             f"takes_files={str(command.takes_files).lower()} ;;" for command in commands),
         "VALUE_OPTIONS": " ".join(f"--{name}" for name, option in options.items() if option.value),
         "VALUE_CASES": "\n".join(f"        --{name}) {bash_value(option)} ;;"
@@ -61,7 +62,8 @@ def zsh_specifications(option: Option) -> list[str]:
 
 def zsh_case(command: Command, operands: list[str]) -> str:
     specifications = [text for option in command.options for text in zsh_specifications(option)]
-    specifications += operands + (["*:file:_files"] if command.takes_files else [])
+    specifications += operands + ([f"2:kind:({' '.join(command.first_words)})"] if command.first_words else [])
+    specifications += ["*:file:_files"] if command.takes_files else []
     call = " \\\n        ".join(["_arguments -S", *map(shlex.quote, specifications)])
     return f"{command.name or '*'})\n    {call}\n    ;;\n"
 
@@ -98,5 +100,7 @@ def fish_script(program: Program) -> str:
         seen = f"__fish_seen_subcommand_from {command.name or names}"
         condition = ["-n", seen if command.name else f"not {seen}"] if names else []
         rules += [condition + fish_rule(option) for option in command.options]
+        if words := " ".join(command.first_words):
+            rules.append(["-n", f"{seen}; and not __fish_seen_subcommand_from {words}", "-f", "-a", words])
         rules += [] if command.takes_files else [[*condition, "-f"]]
     return "".join(shlex.join(["complete", "-c", program.name, *rule]) + "\n" for rule in rules)

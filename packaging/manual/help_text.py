@@ -48,6 +48,12 @@ class Command:
     options: list[Option]
     takes_files: bool
 
+    @property
+    def first_words(self) -> list[str]:
+        """The choices for its first operand, if its usage lists them as a|b."""
+        listed = re.search(rf" {self.name} (\w+(?:\|\w+)+) ", self.help.usages[0].term)
+        return listed[1].split("|") if listed else []
+
 
 @dataclass
 class Program:

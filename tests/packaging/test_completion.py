@@ -51,6 +51,10 @@ class CompletionChecks:
         self.assertEqual(self.offers("voxelizer conv"), {"convert"})
         self.assertEqual(self.offers("voxelizer castle.obj 64 "), FILES)
 
+    def test_combine_takes_its_kind_before_its_files(self):
+        self.assertEqual(self.offers("voxelizer combine "), {"union", "intersect", "subtract"})
+        self.assertEqual(self.offers("voxelizer combine union "), FILES)
+
     def test_operands_are_files(self):
         for line in ("voxelizer cas", "voxelizer info cas", "voxelizer --solid cas", "viewer out.svo cas"):
             self.assertEqual(self.offers(line), {"castle.obj"}, line)
@@ -66,7 +70,8 @@ class CompletionChecks:
             self.assertEqual(self.offers(line), expected, line)
 
     def test_each_word_of_a_list(self):
-        for line, expected in [("voxelizer --with ", {"normal", "metallic", "roughness", "emission"}),
+        for line, expected in [("voxelizer --with ", {"normal", "metallic", "roughness", "emission",
+                                                      "coverage", "distance"}),
                                ("voxelizer --with normal,ro", {"roughness"})]:
             self.assertEqual({word.rstrip(",").split(",")[-1] for word in self.offers(line)}, expected, line)
 
