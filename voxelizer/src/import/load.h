@@ -1,6 +1,7 @@
 /* Loading a model: reads it into a posed scene, and applies the options. */
 #pragma once
 
+#include "import/load_options.h"
 #include "scene/texel_needs.h"
 #include "scene/turned.h"
 
@@ -31,9 +32,6 @@ typedef struct vxl_load_request {
     bool selects_later;  /* the caller applies `skip`, `only` and `ids` itself, with vxl_select() */
 } vxl_load_request;
 
-/* Copies and checks the caller's options. `theirs` may be NULL, for the defaults. */
-vxl_status vxl_load_options_read(vxl_context *context, const vxl_load_options *theirs,
-                                 vxl_load_options *ours);
 vxl_status vxl_load(vxl_context *context, const vxl_load_request *request, vxl_scene **scene);
 
 /* Decodes the texels that the survey asks for. The scene is then only of use for the subjects that were
