@@ -4,6 +4,8 @@
 #include "base/vector.h"
 #include "voxelize/cpu/kernels/kernels.h"
 
+/* Upper bounds come from about this many of a cube's candidates. More would hardly lower them. */
+enum { SAMPLED_CANDIDATES = 128 };
 enum { CHILDREN = 64, VECTORS = CHILDREN / LANES, CANDIDATES_PER_POLL = 4096 };
 
 /* In cells. The first is far more than a float's rounding, so that no needed triangle is dropped. The second
@@ -115,15 +117,17 @@ KERNEL float reach_in(const cube *own) {
     return (own->child_side - 1) / 2;
 }
 
-/* The bound is a tangent to the distance from the one point of the surface that is nearest to the centre. */
-static vxl_status find_bounds(const vxl_distance_task *task, const cube *own, size_t count,
-                              upper_bounds *bounds) {
+/* Whether bounds can rule out much that the band does not. None is less than a child's half diagonal. */
+KERNEL bool needs_bounds(const vxl_distance_task *task, const cube *own) {
+    return task->band > own->child_side;
+}
+
+/* A bound is a tangent to the distance from one point of the surface, which lies near the child's centre. */
+static void find_bounds(const vxl_distance_task *task, const cube *own, size_t count, upper_bounds *bounds) {
     *bounds = (upper_bounds){0};
     for (int i = 0; i < VECTORS; i++)
         bounds->values[i] = every(INFINITY);
-    for (size_t number = 0; number < count; number++) {
-        if (number % CANDIDATES_PER_POLL == CANDIDATES_PER_POLL - 1)
-            VXL_TRY(vxl_check_cancelled(task->thread));
+    for (size_t number = 0; number < count; number += count / SAMPLED_CANDIDATES + 1) {
         const vxl_framed_triangle *triangle = &task->triangles[task->shortlist[number]];
         view seen;
         view_from(triangle, own, &seen);
@@ -142,7 +146,6 @@ static vxl_status find_bounds(const vxl_distance_task *task, const cube *own, si
             bounds->slopes[axis][i] /= value;
         bounds->values[i] = value * (1 + 16 * FLT_EPSILON) + CULL_MARGIN;
     }
-    return VXL_OK;
 }
 
 /* The children in which the triangle may come below both the bound and the band. The distance to a triangle
@@ -154,16 +157,15 @@ KERNEL uint64_t children_reached(const vxl_distance_task *task, const vxl_framed
         floats offsets[3];
         const floats squared = offsets_from(triangle, seen, own, i, offsets);
         const floats distance = root(squared);
-        floats slope = {0};
-        floats slope_against_bound = {0};
-        for (int axis = 0; axis < 3; axis++) {
-            slope += magnitude(offsets[axis]);
-            slope_against_bound += magnitude(offsets[axis] - distance * bounds->slopes[axis][i]);
+        floats slope = magnitude(offsets[0]) + magnitude(offsets[1]) + magnitude(offsets[2]);
+        ints is_missed = squared > distance * (task->band + CULL_MARGIN) + slope * reach_in(own);
+        if (needs_bounds(task, own)) {
+            slope = (floats){0};
+            for (int axis = 0; axis < 3; axis++)
+                slope += magnitude(offsets[axis] - distance * bounds->slopes[axis][i]);
+            is_missed |= squared > distance * bounds->values[i] + slope * reach_in(own);
         }
-        missed |=
-            (uint64_t)signs((squared > distance * bounds->values[i] + slope_against_bound * reach_in(own)) |
-                            (squared > distance * (task->band + CULL_MARGIN) + slope * reach_in(own)))
-            << i * LANES;
+        missed |= (uint64_t)signs(is_missed) << i * LANES;
     }
     return ~missed;
 }
@@ -232,7 +234,8 @@ static vxl_status search_block(const vxl_distance_task *task, const cube *own, s
     if (wanted == 0)
         return VXL_OK;
     upper_bounds bounds;
-    VXL_TRY(find_bounds(task, own, count, &bounds));
+    if (needs_bounds(task, own))
+        find_bounds(task, own, count, &bounds);
     block_search search;
     search.started = 0;
     search.nearest = task->nearest ? task->nearest + first_brick * CHILDREN : NULL;
@@ -260,10 +263,13 @@ vxl_status vxl_find_distances(const vxl_distance_task *task) {
     for (size_t i = 0; i < task->candidate_count; i++)
         task->shortlist[i] = task->candidates[i].triangle;
     upper_bounds bounds;
-    VXL_TRY(find_bounds(task, &chunk, task->candidate_count, &bounds));
+    if (needs_bounds(task, &chunk))
+        find_bounds(task, &chunk, task->candidate_count, &bounds);
     uint64_t blocks = 0;
     size_t kept = 0;
     for (size_t i = 0; i < task->candidate_count; i++) {
+        if (i % CANDIDATES_PER_POLL == CANDIDATES_PER_POLL - 1)
+            VXL_TRY(vxl_check_cancelled(task->thread));
         vxl_candidate candidate = task->candidates[i];
         const vxl_framed_triangle *triangle = &task->triangles[candidate.triangle];
         view seen;

@@ -2,19 +2,15 @@
 #include "base/task_queue.h"
 #include "voxelize/fields/boundary/pieces.h"
 
-enum { FACES_PER_TASK = 1024, PIECES_PER_TASK = 8192 };
+enum { FACES_PER_TASK = 1024, PIECES_PER_TASK = 8192, MOST_PIECES = 400000000, MOST_PIECES_IN_LEAF = 256 };
 
 typedef struct boundary_builder {
     vxl_face_set faces;
     uint8_t *sides;
     uint32_t *scene_faces;
     vxl_piece_rules rules;
-    /* By task, in turn: its pieces, and whether it gave exactly one for each face. */
-    struct task_result {
-        vxl_pieces pieces;
-        vxl_segments segments;
-        bool has_changed;
-    } * results;
+    uint32_t *piece_counts;   /* of the boundary, by item of the faces' hierarchy */
+    vxl_piece_lists *results; /* by task, in turn */
     size_t result_count;
 } boundary_builder;
 
@@ -60,46 +56,68 @@ static void warn_of_crowding(vxl_context *context, const vxl_face_set *faces) {
 
 static vxl_status make_pieces(void *argument, size_t task, const vxl_pool_thread *thread) {
     const boundary_builder *own = argument;
-    struct task_result *result = &own->results[task % own->result_count];
+    vxl_piece_lists *made = &own->results[task % own->result_count];
     const vxl_bvh *bvh = &own->faces.bvh;
     const size_t end = vxl_min_size((task + 1) * FACES_PER_TASK, bvh->items.count);
-    result->pieces.count = 0;
+    made->boundary.count = made->seams.count = 0;
     for (size_t i = task * FACES_PER_TASK; i < end; i++) {
-        const size_t before = result->pieces.count;
-        VXL_TRY(vxl_add_pieces(&own->rules, bvh->items.at[i].number, &result->segments, &result->pieces));
-        if (result->pieces.count != before + 1) {
-            result->has_changed = true;
+        const size_t before = made->boundary.count;
+        VXL_TRY(vxl_add_pieces(&own->rules, bvh->items.at[i].number, made));
+        own->piece_counts[i] = (uint32_t)(made->boundary.count - before);
+        if (own->piece_counts[i] != 1)
             VXL_TRY(vxl_check_cancelled(thread));
-        }
     }
     return VXL_OK;
 }
 
 /* The pieces follow the order of the hierarchy's faces, so that neighbours in space are close in memory. */
-static vxl_status gather_pieces(vxl_context *context, boundary_builder *own, vxl_pieces *pieces) {
-    const size_t tasks = own->faces.bvh.items.count / FACES_PER_TASK + 1;
-    const size_t result_count = vxl_min_size(4 * context->threads, tasks);
+static vxl_status gather_pieces(vxl_context *context, boundary_builder *own, vxl_pieces *boundary,
+                                vxl_pieces *seams) {
+    const size_t count = own->faces.bvh.items.count;
+    const size_t tasks = count / FACES_PER_TASK + 1;
+    const size_t result_count = vxl_min_size(2 * context->threads, tasks);
     VXL_TRY(VXL_ALLOCATE(context, own->results, result_count));
     own->result_count = result_count;
-    VXL_TRY(VXL_RESERVE(context, *pieces, own->faces.bvh.items.count));
+    VXL_TRY(VXL_ALLOCATE_LARGE(context, own->piece_counts, count + 1));
+    VXL_TRY(VXL_RESERVE(context, *boundary, count + count / 8));
     vxl_task_queue queue;
     vxl_task_queue_start(context, (vxl_task_plan){make_pieces, own, tasks, context->threads, result_count},
                          &queue);
     vxl_status status = VXL_OK;
     while (queue.taken < tasks && status == VXL_OK) {
-        const vxl_pieces *made = &own->results[queue.taken % result_count].pieces;
+        const vxl_piece_lists *made = &own->results[queue.taken % result_count];
         status = vxl_task_queue_take(&queue);
         if (status == VXL_OK)
-            status = VXL_APPEND(context, *pieces, made->at, made->count);
+            status = VXL_APPEND(context, *boundary, made->boundary.at, made->boundary.count);
+        if (status == VXL_OK)
+            status = VXL_APPEND(context, *seams, made->seams.at, made->seams.count);
+        if (status == VXL_OK && boundary->count + seams->count > MOST_PIECES)
+            status = VXL_FAIL(context, VXL_ERROR_LIMIT,
+                              "the model's faces cut one another into over 400 million pieces");
     }
     vxl_task_queue_stop(&queue);
     return status;
 }
 
-static vxl_status index_pieces(vxl_context *context, vxl_boundary *boundary) {
+/* Makes the faces' nodes those of their pieces, which spares building them again. Returns false if that
+ * leaves a leaf with too many. */
+static bool reuse_nodes(const boundary_builder *own, vxl_bvh *bvh) {
+    uint32_t item = 0;
+    uint32_t pieces = 0;
+    for (vxl_bvh_node *node = bvh->nodes.at; node < VXL_END(bvh->nodes); node++) {
+        const uint32_t before = pieces;
+        while (item < node->first_item)
+            pieces += own->piece_counts[item++];
+        if (pieces - before > MOST_PIECES_IN_LEAF)
+            return false;
+        node->first_item = pieces;
+    }
+    return true;
+}
+
+static vxl_status index_pieces(vxl_context *context, bool has_nodes, vxl_boundary *boundary) {
     vxl_bvh *bvh = &boundary->bvh;
-    if (boundary->pieces.count >= UINT32_MAX)
-        return VXL_FAIL(context, VXL_ERROR_LIMIT, "the faces cut one another into over 4 billion pieces");
+    bvh->items.count = 0;
     VXL_TRY(VXL_RESERVE(context, bvh->items, boundary->pieces.count));
     for (uint32_t i = 0; i < boundary->pieces.count; i++) {
         vxl_cell_triangle triangle;
@@ -107,34 +125,10 @@ static vxl_status index_pieces(vxl_context *context, vxl_boundary *boundary) {
         const vxl_box box = vxl_triangle_bounds(&triangle);
         bvh->items.at[bvh->items.count++] = (vxl_bvh_item){vxl_widened_box(box.low, box.high, 0), i};
     }
-    return vxl_bvh_build(context, bvh);
-}
-
-/* Moves the seams apart, and gives both their hierarchy. If each face gave one piece, that is the faces' own.
- */
-static vxl_status sort_pieces(vxl_context *context, boundary_builder *own, vxl_boundary *boundary,
-                              vxl_boundary *seams) {
-    bool has_changed = own->faces.contacts.count > 0;
-    for (size_t i = 0; i < own->result_count; i++)
-        has_changed |= own->results[i].has_changed;
-    if (!has_changed) {
-        boundary->bvh = own->faces.bvh;
-        own->faces.bvh = (vxl_bvh){0};
-        for (uint32_t i = 0; i < boundary->bvh.items.count; i++)
-            boundary->bvh.items.at[i].number = i;
+    if (has_nodes)
         return VXL_OK;
-    }
-    vxl_pieces *pieces = &boundary->pieces;
-    size_t kept = 0;
-    for (size_t i = 0; i < pieces->count; i++) {
-        if (pieces->at[i].kind == VXL_PIECE_OF_SEAM)
-            VXL_TRY(VXL_PUSH(context, seams->pieces, pieces->at[i]));
-        else
-            pieces->at[kept++] = pieces->at[i];
-    }
-    pieces->count = kept;
-    VXL_TRY(index_pieces(context, boundary));
-    return index_pieces(context, seams);
+    bvh->nodes.count = 0;
+    return vxl_bvh_build(context, bvh);
 }
 
 static vxl_status frame_some(void *argument, size_t task, const vxl_pool_thread *thread) {
@@ -153,7 +147,8 @@ static vxl_status frame_pieces(vxl_context *context, vxl_boundary *boundary) {
 }
 
 static vxl_status find_pieces(vxl_context *context, const vxl_placement *placement,
-                              const vxl_octree *enclosed, boundary_builder *own, vxl_boundary *boundary) {
+                              const vxl_octree *enclosed, boundary_builder *own, vxl_boundary *boundary,
+                              vxl_boundary *seams) {
     VXL_TRY(list_faces(context, placement, own));
     VXL_TRY(VXL_ALLOCATE_LARGE(context, own->sides, own->faces.count + 1));
     bool has_inside = enclosed;
@@ -165,7 +160,11 @@ static vxl_status find_pieces(vxl_context *context, const vxl_placement *placeme
         VXL_TRY(vxl_find_sides_of_patches(context, &own->faces, own->sides));
     }
     own->rules = (vxl_piece_rules){&own->faces, own->sides, own->scene_faces, enclosed, placement->grid.size};
-    return gather_pieces(context, own, &boundary->pieces);
+    VXL_TRY(gather_pieces(context, own, &boundary->pieces, &seams->pieces));
+    boundary->bvh = own->faces.bvh;
+    own->faces.bvh = (vxl_bvh){0};
+    VXL_TRY(index_pieces(context, reuse_nodes(own, &boundary->bvh), boundary));
+    return index_pieces(context, false, seams);
 }
 
 vxl_status vxl_boundary_build(vxl_context *context, const vxl_placement *placement, const vxl_shell *shell,
@@ -173,12 +172,11 @@ vxl_status vxl_boundary_build(vxl_context *context, const vxl_placement *placeme
     *boundary = *seams = (vxl_boundary){0};
     boundary_builder own = {{&shell->mesh, shell->uncut_face_count,
                              .tolerance = vxl_min(4 * shell->mesh.tolerance, 1.0 / VXL_FIXED_ONE)}};
-    vxl_status status = find_pieces(context, placement, enclosed, &own, boundary);
-    if (status == VXL_OK)
-        status = sort_pieces(context, &own, boundary, seams);
+    const vxl_status status = find_pieces(context, placement, enclosed, &own, boundary, seams);
     for (size_t i = 0; i < own.result_count; i++)
-        VXL_FREE_ALL(own.results[i].pieces.at, own.results[i].segments.at);
-    VXL_FREE_ALL(own.faces.normals, own.faces.contacts.at, own.sides, own.scene_faces, own.results);
+        VXL_FREE_ALL(own.results[i].boundary.at, own.results[i].seams.at, own.results[i].segments.at);
+    VXL_FREE_ALL(own.faces.normals, own.faces.contacts.at, own.sides, own.scene_faces, own.piece_counts,
+                 own.results);
     vxl_bvh_free(&own.faces.bvh);
     VXL_TRY(status);
     VXL_TRY(frame_pieces(context, boundary));

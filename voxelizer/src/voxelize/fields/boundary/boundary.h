@@ -10,8 +10,7 @@
 typedef enum vxl_piece_kind {
     VXL_PIECE_OF_SHEET, /* both sides are outside */
     VXL_PIECE_OF_BODY,  /* the inside is behind it */
-    VXL_PIECE_OF_VOID,  /* so it is here, but only because it is enclosed: the shell does not say so */
-    VXL_PIECE_OF_SEAM   /* two bodies touch there, so both sides are inside */
+    VXL_PIECE_OF_VOID   /* so it is here, but only because it is enclosed: the shell does not say so */
 } vxl_piece_kind;
 
 /* A face of the shell, or a triangle that was cut from one. */
@@ -30,8 +29,9 @@ typedef struct vxl_boundary {
     vxl_bvh bvh;
 } vxl_boundary;
 
-/* The shell must have kept its sheets. `enclosed` is NULL, or the solid from vxl_mark_enclosed(). The pieces
- * of seams go to `seams`, since snapping may open a crack there. Free both results whatever it returns. */
+/* The shell must have kept its sheets. `enclosed` is NULL, or the solid from vxl_mark_enclosed(). `seams`
+ * gets the buried pieces at which two bodies touch, since snapping may open a crack there. Free both whatever
+ * it returns. */
 vxl_status vxl_boundary_build(vxl_context *context, const vxl_placement *placement, const vxl_shell *shell,
                               const vxl_octree *enclosed, vxl_boundary *boundary, vxl_boundary *seams);
 void vxl_boundary_free(vxl_boundary *boundary);

@@ -15,14 +15,15 @@ typedef struct vxl_face_set {
     VXL_LIST(uint64_t) contacts;
 } vxl_face_set;
 
-/* contacts.c. Fills in `contacts`. Neighbours in one part that only share corners or an edge are no contact.
- */
+/* contacts.c. Fills in `contacts`. */
 vxl_status vxl_find_contacts(vxl_context *context, vxl_face_set *faces);
 
 typedef struct vxl_segment {
     double ends[2][3];
 } vxl_segment;
 
+/* intersection.c. Neighbours in one part that only share corners or an edge are not in contact. */
+bool vxl_are_in_contact(const vxl_face_set *faces, uint32_t a, uint32_t b);
 /* Writes where `other` meets the face's plane, and returns how many segments that takes. */
 int vxl_trace_on(const vxl_face_set *faces, uint32_t face, uint32_t other, vxl_segment segments[3]);
 bool vxl_are_coplanar(const vxl_face_set *faces, uint32_t a, uint32_t b);
@@ -45,8 +46,9 @@ bool vxl_is_point_inside(const vxl_face_set *faces, const double point[3]);
 /* A point well within the polygon, at which no line of a regular model is likely to pass. */
 vxl_point vxl_point_within(const vxl_convex *polygon);
 
-/* patches.c. Writes the sides of each face that has no contact, from one test for each connected patch of
- * them. */
+/* patches.c. Writes the sides of each face, from one test for each connected patch of them. A face that must
+ * be cut first gets VXL_IN_CONTACT. */
+enum { VXL_IN_CONTACT = UINT8_MAX };
 vxl_status vxl_find_sides_of_patches(vxl_context *context, const vxl_face_set *faces, uint8_t *sides);
 
 static inline vxl_convex vxl_convex_of_face(const vxl_face_set *faces, uint32_t face) {

@@ -88,6 +88,8 @@ static vxl_status find_sides(vxl_context *context, patch_finder *own) {
     VXL_TRY(vxl_run_tasks(context, test_patches, own, count / FACES_PER_TASK + 1, context->threads));
     for (size_t face = 0; face < count; face++)
         own->sides[face] = own->sides[own->patches[face]];
+    for (size_t i = 0; i < own->faces->contacts.count; i++)
+        own->sides[own->faces->contacts.at[i] >> 32] = VXL_IN_CONTACT;
     return VXL_OK;
 }
 

@@ -9,7 +9,7 @@ enum { LONGEST_PIECE = 4096, LONGEST_BESIDE_VOID = 8 };
 typedef struct piece_maker {
     const vxl_piece_rules *rules;
     uint32_t face;
-    vxl_pieces *pieces;
+    vxl_piece_lists *lists;
 } piece_maker;
 
 static vxl_status triangulate(const piece_maker *own, const vxl_convex *polygon, uint8_t own_sides) {
@@ -28,16 +28,18 @@ static vxl_status triangulate(const piece_maker *own, const vxl_convex *polygon,
     if ((sides == VXL_BURIED && own_sides != VXL_BURIED) || (sides == 0 && is_cap))
         return VXL_OK;
     const bool is_reversed = sides == VXL_INSIDE_IN_FRONT;
+    vxl_pieces *pieces = sides == VXL_BURIED ? &own->lists->seams : &own->lists->boundary;
+    if (pieces->capacity - pieces->count < VXL_CONVEX_CORNERS)
+        VXL_TRY(VXL_RESERVE(NULL, *pieces, VXL_CONVEX_CORNERS));
     for (int k = 1; k + 1 < polygon->count; k++) {
-        vxl_piece piece = {.face = is_cap ? own->rules->scene_faces[face->corners[0]] : own->face,
-                           .kind = sides == 0            ? VXL_PIECE_OF_SHEET
-                                   : sides == VXL_BURIED ? VXL_PIECE_OF_SEAM
-                                   : sides == own_sides  ? VXL_PIECE_OF_BODY
-                                                         : VXL_PIECE_OF_VOID};
-        memcpy(piece.corners[0], polygon->corners[0], sizeof piece.corners[0]);
-        memcpy(piece.corners[1], polygon->corners[k + is_reversed], sizeof piece.corners[1]);
-        memcpy(piece.corners[2], polygon->corners[k + !is_reversed], sizeof piece.corners[2]);
-        VXL_TRY(VXL_PUSH(NULL, *own->pieces, piece));
+        vxl_piece *piece = &pieces->at[pieces->count++];
+        memcpy(piece->corners[0], polygon->corners[0], sizeof piece->corners[0]);
+        memcpy(piece->corners[1], polygon->corners[k + is_reversed], sizeof piece->corners[1]);
+        memcpy(piece->corners[2], polygon->corners[k + !is_reversed], sizeof piece->corners[2]);
+        piece->face = is_cap ? own->rules->scene_faces[face->corners[0]] : own->face;
+        piece->kind = sides == 0           ? VXL_PIECE_OF_SHEET
+                      : sides == own_sides ? VXL_PIECE_OF_BODY
+                                           : VXL_PIECE_OF_VOID;
     }
     return VXL_OK;
 }
@@ -80,12 +82,10 @@ static vxl_status add_cut_polygon(void *user, const vxl_convex *polygon) {
     return add_polygon(own, polygon, vxl_sides_of(own->rules->faces, own->face, polygon));
 }
 
-vxl_status vxl_add_pieces(const vxl_piece_rules *rules, uint32_t face, vxl_segments *segments,
-                          vxl_pieces *pieces) {
-    piece_maker own = {rules, face, pieces};
-    const size_t first = vxl_first_contact(rules->faces, face);
-    if (first < rules->faces->contacts.count && rules->faces->contacts.at[first] >> 32 == face)
-        return vxl_cut_face(rules->faces, face, segments, add_cut_polygon, &own);
+vxl_status vxl_add_pieces(const vxl_piece_rules *rules, uint32_t face, vxl_piece_lists *lists) {
+    piece_maker own = {rules, face, lists};
+    if (rules->sides[face] == VXL_IN_CONTACT)
+        return vxl_cut_face(rules->faces, face, &lists->segments, add_cut_polygon, &own);
     const vxl_convex whole = vxl_convex_of_face(rules->faces, face);
     return add_polygon(&own, &whole, rules->sides[face]);
 }
