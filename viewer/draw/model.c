@@ -321,7 +321,7 @@ static void set_material(const gpu_model *model, const vxl_mesh_desc *desc, bool
 void draw_model(const gpu_model *model, bool from_sun) {
     glBindVertexArray(model->vertex_array);
     if (model->point_count > 0 && !from_sun) {
-        set_material(model, &(vxl_mesh_desc){0}, from_sun);
+        set_material(model, &(vxl_mesh_desc){.emission = (const float[3]){0}}, from_sun);
         glPointSize(POINT_PIXELS);
         glDrawArrays(GL_POINTS, 0, (GLsizei)model->point_count);
     }

@@ -1,5 +1,6 @@
 /* The entry point of a batch, from its job file to its report. */
 #include "batch/files.h"
+#include "batch/job_file.h"
 #include "batch/report.h"
 #include "batch/schedule.h"
 #include "formats/writing.h"

@@ -1,4 +1,4 @@
-/* A job file, read and checked. See docs/batch.md. */
+/* A job, as its file gives it. See docs/batch.md. */
 #pragma once
 
 #include "batch/file_name.h"
@@ -53,8 +53,6 @@ typedef struct vxl_batch_job {
     vxl_tile_options tiles;
 } vxl_batch_job;
 
-/* Follow it with vxl_batch_job_free() whatever it returns. */
-vxl_status vxl_batch_job_read(vxl_context *context, const char *path, vxl_batch_job *job);
 void vxl_batch_job_free(vxl_batch_job *job);
 
 static inline const vxl_format *vxl_tile_format(const vxl_batch_job *job) {
