@@ -62,6 +62,13 @@ class Ids(JobTest):
         self.assertEqual(set(self.labelled("a/part.obj", "file", "--solid", size=0.25).values()), {1})
         self.assertEqual(self.names, [(1, "part.obj")])
 
+    def test_each_point_cloud_of_a_turned_assembly_has_an_id(self):
+        self.write("a.xyz", "0.5 0.5 0.5\n1.5 0.5 0.5\n")
+        self.write("b.xyz", "3.5 0.5 0.5\n")
+        self.assertEqual(self.along_x("a.xyz", "file", "--add", "b.xyz", "--mirror", "x", "--pad", 1),
+                         {-1: 1, -2: 1, -4: 2})
+        self.assertEqual(self.names, [(1, "a.xyz"), (2, "b.xyz")])
+
     def test_ids_change_no_cell_and_no_colour_and_leave_no_voxel_out(self):
         for shape in ([], ["--solid"], ["--solid=enclosed"]):
             self.call(DEMO_MODEL, 24, "plain.svoz", "--device", DEVICE, *shape)
