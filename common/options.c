@@ -112,6 +112,9 @@ const vxl_option vxl_options[] = {
      .wanted = "the path of a text file", .help = "use these blocks, one on each line: ID or ID,R,G,B"},
     {"dither", "--dither", NULL, IS(FLAG), OUTPUT, BIT(save, VXL_SAVE_DITHER), .format = ".schem",
      .help = "mix blocks where no single one has the colour"},
+    {"channels", "--with", "occupancy,id,normal,metallic,roughness,emission,coverage,distance", IS(CHOICES),
+     "output", VXL_IN_CONVERT | VXL_IN_COMBINE, FIELD(save, channels), 1 << VXL_CHANNEL_COLOUR,
+     .help = "the channels that OUT must hold; a .npy, .nrrd or .vti holds one"},
     {"level", "--level", "N", IS(WHOLE), "output", VXL_IN_CONVERT, FIELD(level, level), .least = 1,
      .most = 16, .help = "the octree's level N, at most 2^N cells a side, with averaged colours; info gives "
                          "the last, and each one less halves the size"},

@@ -211,6 +211,7 @@ static bool take_letters(command_line *line, const char *word) {
 static bool take_flag(command_line *line, char ***next) {
     const char *word = *(*next)++;
     const vxl_option *option = find_flag(line->own_options, line->takers, word);
+    option = option ? option : find_flag(vxl_options, line->likely_taker, word);
     option = option ? option : find_flag(vxl_options, line->takers, word);
     const char *value = strchr(word, '=') ? strchr(word, '=') + 1 : NULL;
     if (!option || (value && option->kind == VXL_OPTION_FLAG))

@@ -28,6 +28,7 @@ typedef struct command_line {
     int operand_count;                       /* MAX_OPERANDS + 1 stands for any excess */
     given_option given[2 * VXL_MAX_OPTIONS]; /* each option once, with its last value */
     int given_count;
+    uint32_t likely_taker; /* optional: of two options with one flag, this command's is meant */
 } command_line;
 
 /* Options and operands may come in any order. This and the next return false after reporting wrong usage. */
