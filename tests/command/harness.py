@@ -14,7 +14,8 @@ BIN = Path(os.environ["VOXELIZER_BIN"])
 DEVICE = os.environ.get("VOXELIZER_TEST_DEVICE", "auto")
 SANITIZED = os.environ.get("VOXELIZER_SANITIZED") == "1"
 WITH_GL = os.environ.get("VOXELIZER_WITH_GL") != "0"
-FORMATS = [".svo", ".svoz", ".vox", ".schem", ".binvox", ".npy", ".npz", ".vdb", ".nrrd", ".ply", ".glb"]
+FORMATS = [".svo", ".svoz", ".vox", ".schem", ".binvox", ".npy", ".npz", ".vdb", ".nrrd", ".vti", ".ply",
+           ".glb"]
 DEMO_MODEL = Path(__file__).resolve().parents[2] / "models" / "lighthouse.glb"
 CUBE = """v 0 0 0\nv 1 0 0\nv 0 1 0\nv 1 1 0\nv 0 0 1\nv 1 0 1\nv 0 1 1\nv 1 1 1
 f 1 3 4 2\nf 5 6 8 7\nf 1 2 6 5\nf 3 7 8 4\nf 1 5 7 3\nf 2 4 8 6

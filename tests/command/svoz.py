@@ -13,6 +13,10 @@ HEADER = struct.Struct("<3I4d2Q2I16Q")  # after the magic, the version and the c
 # Each channel's tag in the directory, and the tags of its streams.
 CHANNELS = {"normal": ("NORM", "NDIF", "NSTP", "NBIG"), "metallic": ("METL", "MDIF", "MSTP"),
             "roughness": ("ROUG", "RDIF", "RSTP"), "emission": ("EMIT", "EDIF", "ESTR", "ESTG", "ESTB")}
+# The same for the channels whose values are floats.
+FIELDS = {"coverage": ("COVR", "CDIF", "CST0", "CST1", "CST2", "CST3"),
+          "distance": ("DIST", "DDIF", "DST0", "DST1", "DST2", "DST3")}
+TAGS = CHANNELS | FIELDS
 
 
 def sections(data):
@@ -52,7 +56,9 @@ def colours_of(streams):
 
 def channel_of(streams, name):
     """Each leaf's value: a number, or a tuple of three. A normal's are signed."""
-    changes, *steps = (streams.get(tag, b"") for tag in CHANNELS[name][1:])
+    changes, *steps = (streams.get(tag, b"") for tag in TAGS[name][1:])
+    if name in FIELDS:
+        return (struct.unpack("<f", bytes(value))[0] for value in values_of(changes, zip(*steps)))
     if name == "normal":
         return (struct.unpack("3b", bytes(value)) for value in values_of(changes, normal_steps(*steps)))
     if name == "emission":
@@ -62,14 +68,15 @@ def channel_of(streams, name):
 
 def streams_of_channel(name, values):
     """Encodes a value for each leaf, though not as tightly as the library: every leaf counts as differing."""
+    values = [tuple(struct.pack("<f", value)) for value in values] if name in FIELDS else values
     rows = [value if isinstance(value, tuple) else (value,) for value in values]
-    steps = [[new - old for new, old in zip(row, before)] for row, before in zip(rows, [(0, 0, 0), *rows])]
+    steps = [[new - old for new, old in zip(row, before)] for row, before in zip(rows, [(0,) * 4, *rows])]
     if name == "normal":
         streams = [[255] * len(steps), itertools.chain(*steps)]
     else:
         streams = zip(*([(r - g, g, b - g) for r, g, b in steps] if name == "emission" else steps))
     changes = ((1 << len(rows)) - 1).to_bytes((len(rows) + 7) // 8, "little")
-    return dict(zip(CHANNELS[name][1:], [changes, *(bytes(step % 256 for step in own) for own in streams)]))
+    return dict(zip(TAGS[name][1:], [changes, *(bytes(step % 256 for step in own) for own in streams)]))
 
 
 def leaves_of(streams, levels):
@@ -142,6 +149,9 @@ class Svoz:
         found = re.findall(rb"(....)([^\0]*)\0", dict(sections(self.more_directory))["NAME"], re.DOTALL)
         return {int.from_bytes(own, "little"): name.decode() for own, name in found}
 
+    def band(self):
+        return struct.unpack("<d", dict(sections(self.more_directory))["BAND"])[0]
+
     def tiles(self):
         """Each tile's corner, side and segments."""
         entries = list(struct.iter_unpack("<16I", dict(sections(self.more_directory))["TILE"]))
@@ -166,7 +176,7 @@ class Svoz:
         return leaves_of(self.segments[segment], max(1, (max(self.size) - 1).bit_length()))
 
     def channels(self):
-        return [name for name, tags in CHANNELS.items() if tags[0] in dict(sections(self.more_directory))]
+        return [name for name, tags in TAGS.items() if tags[0] in dict(sections(self.more_directory))]
 
     def leaf_values(self, name):
         """Each leaf's corner, side and value in that channel."""
@@ -181,7 +191,7 @@ class Svoz:
 
     def add_channel(self, name, value_at):
         """Gives each leaf the value that `value_at` returns for its corner."""
-        self.more_directory += section(CHANNELS[name][0], b"")
+        self.more_directory += section(TAGS[name][0], b"")
         for segment, streams in enumerate(self.segments):
             streams.update(streams_of_channel(name, [value_at(leaf[0]) for leaf in self.leaves(segment)]))
 

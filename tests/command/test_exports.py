@@ -108,7 +108,7 @@ class Exports(CommandTest):
         self.write("model.glb", DEMO_MODEL.read_bytes())
         for line, words in {
             "cube.obj 8 out.xyz": " ".join(FORMATS),
-            "convert a.vdb out.svo": "can be read; .* .svoz .vox .binvox$",
+            "convert a.vdb out.svo": "can be read; .* .svoz .vox .binvox .npy .npz .nrrd$",
             "cube.obj 8 out.svoz --dag": "--dag is for .svo", "cube.obj 8 out.vox --dither": "for .schem",
             "cube.obj 8 out.schem --palette a.png": "for .vox",
             "convert a.svo out.vox --blocks a": "for .schem",

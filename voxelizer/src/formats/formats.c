@@ -7,7 +7,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#define MOST_DENSE_BYTES ((uint64_t)1 << 36)
 /* Twenty times a surface that fills the largest grid. */
 #define MOST_UNSHARED_BLOCKS ((uint64_t)1 << 37)
 
@@ -76,7 +75,7 @@ vxl_status vxl_require_channels(vxl_context *context, vxl_destination *destinati
                                 vxl_channel_set channels) {
     assert(channels >> VXL_CHANNEL_COUNT == 0);
     const vxl_format *format = destination->format;
-    channels &= ~(vxl_channel_set)VXL_WITH_COLOUR;
+    channels = (channels | destination->options.channels) & ~(vxl_channel_set)VXL_WITH_COLOUR;
     if (can_hold(format, channels)) {
         destination->channels = format->channels | channels;
         return VXL_OK;
@@ -117,7 +116,7 @@ vxl_status vxl_format_to_write(vxl_context *context, const char *path, const vxl
 }
 
 vxl_status vxl_check_dense_size(vxl_context *context, const uint32_t size[3]) {
-    if ((uint64_t)size[0] * size[1] * size[2] > MOST_DENSE_BYTES)
+    if ((uint64_t)size[0] * size[1] * size[2] > VXL_MOST_DENSE_BYTES)
         return VXL_FAIL(context, VXL_ERROR_LIMIT,
                         "a dense array of %ux%ux%u would exceed the limit of 64 GiB, a cube of 4,096 cells a "
                         "side; use fewer cells, or a sparse format such as .npz or .vdb",
@@ -128,7 +127,7 @@ vxl_status vxl_check_dense_size(vxl_context *context, const uint32_t size[3]) {
 vxl_status vxl_check_dense_channel_size(vxl_context *context, const uint32_t size[3],
                                         vxl_channel_set channels) {
     const vxl_element_type *type = vxl_dense_element_type(channels);
-    if (type && (uint64_t)size[0] * size[1] * size[2] * type->bytes > MOST_DENSE_BYTES)
+    if (type && (uint64_t)size[0] * size[1] * size[2] * type->bytes > VXL_MOST_DENSE_BYTES)
         return VXL_FAIL(
             context, VXL_ERROR_LIMIT,
             "a dense array of %ux%ux%u, at %zu bytes a cell, would exceed the limit of 64 GiB; use fewer "
@@ -160,6 +159,18 @@ bool vxl_is_usable_lattice(const vxl_lattice *lattice) {
     const double reach = vxl_sum_abs(lattice->origin) + lattice->voxel_size * (1 << VXL_MAX_LEVELS);
     return lattice->voxel_size > 0 && isnormal(lattice->voxel_size) && lattice->metres_per_unit >= 0 &&
            isfinite(reach * vxl_max(lattice->metres_per_unit, 1));
+}
+
+vxl_status vxl_take_voxel_size(vxl_context *context, const double steps[3], vxl_lattice *lattice) {
+    lattice->voxel_size = steps[0];
+    if (!vxl_is_usable_lattice(lattice))
+        return VXL_FAIL(context, VXL_ERROR_DATA, "its origin, its voxel size or its unit is out of range");
+    if (!(fabs(steps[1] - steps[0]) + fabs(steps[2] - steps[0]) <= VXL_STEP_TOLERANCE * steps[0]))
+        return VXL_FAIL(
+            context, VXL_ERROR_LIMIT,
+            "its spacing of %g, %g and %g is anisotropic, and a voxel is a cube; resample it to one spacing",
+            steps[0], steps[1], steps[2]);
+    return VXL_OK;
 }
 
 void vxl_warn_of_tail(vxl_context *context, const char *path, uint64_t bytes) {

@@ -47,7 +47,8 @@ typedef struct vxl_format {
 } vxl_format;
 
 /* A row NAME stands for `const vxl_format vxl_NAME_format`, which the format's own file defines. */
-#define VXL_FORMATS(X) X(svo) X(svoz) X(vox) X(schem) X(binvox) X(npy) X(npz) X(vdb) X(nrrd) X(ply) X(glb)
+#define VXL_FORMATS(X)                                                                                       \
+    X(svo) X(svoz) X(vox) X(schem) X(binvox) X(npy) X(npz) X(vdb) X(nrrd) X(vti) X(ply) X(glb)
 #define VXL_DECLARE_FORMAT(name) extern const vxl_format vxl_##name##_format;
 VXL_FORMATS(VXL_DECLARE_FORMAT)
 
@@ -64,6 +65,8 @@ void vxl_list_extensions(vxl_context *context, bool to_read);
  * it. */
 void vxl_warn_of_lost_channels(vxl_context *context, const char *path, vxl_channel_set lost);
 
+#define VXL_MOST_DENSE_BYTES ((uint64_t)1 << 36)
+
 /* Refuses a grid that is too large for a format that spends a byte on every cell, or whose readers do. */
 vxl_status vxl_check_dense_size(vxl_context *context, const uint32_t size[3]);
 /* Refuses a grid that is too large for a dense array of the one channel among `channels`, if any. */
@@ -76,6 +79,10 @@ vxl_status vxl_check_unshared_size(vxl_context *context, vxl_volume *stored);
 vxl_status vxl_check_stored_size(vxl_context *context, const uint32_t size[3]);
 /* Whether every cell of the largest grid has a finite place on it. */
 bool vxl_is_usable_lattice(const vxl_lattice *lattice);
+/* Steps between cells that differ by this share of their length are equal but for rounding. */
+#define VXL_STEP_TOLERANCE 1e-5
+/* Completes a file's lattice with its steps along x, y and z, or refuses it. */
+vxl_status vxl_take_voxel_size(vxl_context *context, const double steps[3], vxl_lattice *lattice);
 /* Warns that so many bytes after the end of a file were ignored, unless that is 0. */
 void vxl_warn_of_tail(vxl_context *context, const char *path, uint64_t bytes);
 /* Adds the file's name to a reader's message. Returns `status`. */
@@ -84,7 +91,8 @@ vxl_status vxl_name_invalid_file(vxl_context *context, const char *path, vxl_sta
 struct vxl_destination {
     const char *path;
     const vxl_format *format;
-    vxl_channel_set channels; /* that the file can hold: the format's, and any that was required of it */
+    vxl_channel_set channels;  /* that the file can hold: the format's, and any that was required of it */
+    vxl_channel_set preferred; /* optional: a dense array holds one of these unasked */
     vxl_save_options options;
     int compression_level; /* of a .svoz; 0 for the usual */
     vxl_palette palette;   /* the user's colours or blocks, or the default blocks; else empty */

@@ -1,7 +1,7 @@
 /* The Sponge schematic, version 2: gzipped, big-endian NBT with a varint for every cell, x fastest and y
  * slowest. */
 #include "base/arrays.h"
-#include "base/gzip.h"
+#include "base/deflater.h"
 #include "formats/formats.h"
 #include "formats/palette/matcher.h"
 #include "volume/scan.h"
@@ -21,7 +21,7 @@ typedef struct schem_writer {
     block_use *uses; /* by swatch while counting, and then by falling count */
     size_t used;
     uint16_t *ids; /* by swatch */
-    vxl_gzip gzip;
+    vxl_deflater gzip;
 } schem_writer;
 
 static vxl_status too_large(vxl_context *context, const uint32_t size[3]) {
@@ -149,13 +149,13 @@ static vxl_status export_schem(vxl_store *store, const vxl_destination *destinat
     const vxl_save_options *options = &destination->options;
     schem_writer schem = {.uses = calloc(blocks->count, sizeof(block_use)),
                           .ids = calloc(blocks->count, sizeof(uint16_t))};
-    vxl_status status =
-        schem.uses && schem.ids ? vxl_gzip_open(stream, &schem.gzip) : VXL_OUT_OF_MEMORY(store->context);
+    vxl_status status = schem.uses && schem.ids ? vxl_deflater_open(stream, VXL_GZIP, 1, &schem.gzip)
+                                                : VXL_OUT_OF_MEMORY(store->context);
     if (status == VXL_OK)
         status = vxl_matcher_for(store->context, blocks, options->flags & VXL_SAVE_DITHER, &schem.matcher);
     if (status == VXL_OK)
         status = put_schematic(&schem, store, blocks);
-    status = vxl_gzip_close(&schem.gzip, status);
+    status = vxl_deflater_close(&schem.gzip, status);
     for (size_t i = 0; i < schem.used && status == VXL_OK && options->visit_block; i++)
         options->visit_block(options->user, schem.uses[i].name, schem.uses[i].count);
     vxl_matcher_free(&schem.matcher);

@@ -1,5 +1,6 @@
 #include "formats/writing.h"
 
+#include "formats/arrays/inside.h"
 #include "octree/decoder.h"
 #include "volume/voxels.h"
 
@@ -9,6 +10,8 @@ static vxl_status check_options(vxl_context *context, const vxl_destination *des
     const vxl_save_options *options = &destination->options;
     VXL_TRY(vxl_struct_refuse(context, "vxl_save_options",
                               options->flags & ~(uint32_t)(VXL_SAVE_DAG | VXL_SAVE_DITHER | VXL_SAVE_FORCE)));
+    VXL_TRY(vxl_struct_refuse(context, "vxl_save_options",
+                              options->channels >> VXL_CHANNEL_COUNT | options->reserved));
     const struct {
         bool is_given;
         vxl_format_option needs;
@@ -34,6 +37,7 @@ vxl_status vxl_read_destination(vxl_context *context, const char *path, const vx
     VXL_TRY(vxl_format_to_write(context, path, &destination->format));
     destination->channels = destination->format->channels;
     VXL_TRY(check_options(context, destination));
+    VXL_TRY(vxl_require_channels(context, destination, destination->options.channels));
     if (destination->options.palette)
         VXL_TRY(vxl_palette_of_image(context, destination->options.palette, &destination->palette));
     if (destination->format->takes == VXL_TAKES_BLOCKS)
@@ -64,12 +68,13 @@ static vxl_status export_store(vxl_store *store, const vxl_destination *destinat
 }
 
 /* Coverage and distance describe the shape better than occupancy does. So a dense array that was asked for no
- * channel holds the one of those two that the volume has. */
+ * channel holds the one of those, or of the destination's `preferred`, that the volume has. */
 static vxl_channel_set channels_to_keep(const vxl_volume *volume, const vxl_destination *destination) {
     const vxl_format *format = destination->format;
-    const vxl_channel_set fields = volume->channels & format->holds_one_of & VXL_WITH_FIELDS;
-    const bool is_free = !(destination->channels & format->holds_one_of);
-    return format->channels | destination->channels | (is_free && vxl_count_bits(fields) == 1 ? fields : 0);
+    const vxl_channel_set offered =
+        volume->channels & format->holds_one_of & (VXL_WITH_FIELDS | destination->preferred);
+    const bool is_free = !(destination->channels & format->holds_one_of) && !destination->options.channels;
+    return format->channels | destination->channels | (is_free && vxl_count_bits(offered) == 1 ? offered : 0);
 }
 
 static vxl_status write_format(vxl_context *context, vxl_volume *volume, const vxl_destination *destination,
@@ -81,7 +86,8 @@ static vxl_status write_format(vxl_context *context, vxl_volume *volume, const v
         VXL_TRY(format->check_size(context, volume->size));
     const vxl_channel_set channels = channels_to_keep(volume, destination);
     VXL_TRY(vxl_check_dense_channel_size(context, volume->size, channels & format->holds_one_of));
-    vxl_warn_of_lost_channels(context, destination->path, volume->channels & ~channels);
+    if (!(format->holds_one_of && destination->options.channels)) /* the user has chosen what to leave out */
+        vxl_warn_of_lost_channels(context, destination->path, volume->channels & ~channels);
     if (format->write)
         return format->write(context, volume, destination, output, voxels);
     vxl_store store = vxl_store_for(context, volume, channels, output);
@@ -94,9 +100,30 @@ static vxl_status write_format(vxl_context *context, vxl_volume *volume, const v
     return status == VXL_OK ? vxl_progress(context, VXL_STAGE_WRITE, 1) : status;
 }
 
+static vxl_status write_shape(vxl_context *context, vxl_volume *volume, const vxl_destination *destination,
+                              vxl_output *output, uint64_t *voxels) {
+    const vxl_channel_set lacking = destination->options.channels & ~volume->channels;
+    if (lacking)
+        return VXL_FAIL(context, VXL_ERROR_ARGUMENT,
+                        "%s: " VXL_NAME("channels") " asks for %s, and there are none to store",
+                        destination->path, vxl_channel_types[vxl_lowest_bit(lacking)]->name);
+    if (!vxl_has_every_distance(volume) ||
+        channels_to_keep(volume, destination) & volume->channels & VXL_WITH_FIELDS)
+        return write_format(context, volume, destination, output, voxels);
+    vxl_log(context, VXL_LOG_NOTE, "%s: it holds no distances, so its voxels are the cells that are inside",
+            destination->path);
+    vxl_volume *inside = NULL;
+    vxl_status status = vxl_inside_of(context, destination->path, volume, &inside);
+    if (status == VXL_OK)
+        status = write_format(context, inside, destination, output, voxels);
+    if (inside)
+        inside->close(inside);
+    return status;
+}
+
 vxl_status vxl_write_output(vxl_context *context, vxl_volume *volume, const vxl_destination *destination,
                             vxl_output *output, uint64_t *voxels) {
-    const vxl_status status = write_format(context, volume, destination, output, voxels);
+    const vxl_status status = write_shape(context, volume, destination, output, voxels);
     if (status == VXL_ERROR_LIMIT)
         vxl_set_message(context, "%s: %s", destination->path, context->message);
     return status;

@@ -1,28 +1,20 @@
 /* Follows PKWARE's APPNOTE. Sizes and offsets always take the ZIP64 form, so large archives need no more. */
 #include "formats/zip.h"
 
-#include "base/checksum.h"
-
-enum { ZIP64_VERSION = 45, ZIP64_FIELD = 1, FIRST_DATE = 0x21, CHECKSUM_OFFSET = 14, END64_BYTES = 44 };
+enum { ZIP64_VERSION = 45, ZIP64_FIELD = 1, DEFLATED = 8, FIRST_DATE = 0x21 };
+enum { CHECKSUM_OFFSET = 14, FIXED_HEADER_BYTES = 30, END64_BYTES = 44 };
 
 typedef struct vxl_zip_entry entry;
 
-static vxl_status drain(vxl_stream *member) {
-    entry *open = (entry *)member;
-    open->checksum = vxl_crc32(open->checksum, member->buffer, member->used);
-    return vxl_output_write(member->context, member->output, member->offset, member->buffer, member->used);
-}
-
 /* The directory's header for a member has more fields than the one before its bytes. */
 static void put_header(vxl_stream *archive, const entry *member, bool is_in_directory) {
-    const uint64_t wide[] = {member->bytes, member->bytes, member->offset};
+    const uint64_t wide[] = {member->bytes, member->packed_bytes, member->offset};
     const size_t wide_bytes = (is_in_directory ? 3 : 2) * sizeof *wide;
     vxl_put(archive, is_in_directory ? "PK\1\2" : "PK\3\4", 4);
     if (is_in_directory)
         vxl_put_number(archive, ZIP64_VERSION, 2);
     vxl_put_number(archive, ZIP64_VERSION, 2);
-    vxl_put_repeated(archive, 0, 6); /* flags, method and time */
-    vxl_put_number(archive, FIRST_DATE, 2);
+    vxl_put(archive, (const uint16_t[]){0, DEFLATED, 0, FIRST_DATE}, 8); /* flags, method, time and date */
     vxl_put_number(archive, member->checksum, 4);
     vxl_put_repeated(archive, 0xFF, 8); /* the narrow sizes */
     vxl_put_number(archive, strlen(member->name), 2);
@@ -37,28 +29,30 @@ static void put_header(vxl_stream *archive, const entry *member, bool is_in_dire
     vxl_put(archive, wide, wide_bytes);
 }
 
-vxl_status vxl_zip_add(vxl_zip *zip, const char *name, uint64_t bytes, vxl_stream **member) {
-    vxl_stream *archive = zip->archive;
+vxl_status vxl_zip_begin_member(vxl_zip *zip, const char *name, size_t stride) {
     assert(zip->count < VXL_MOST_ZIP_MEMBERS);
     entry *added = &zip->entries[zip->count++];
-    *added = (entry){.name = name, vxl_stream_position(archive), bytes};
-    put_header(archive, added, false);
-    vxl_stream_flush(archive);
-    *member = &added->stream;
-    VXL_TRY(vxl_stream_open(archive->context, archive->output, archive->offset, *member));
-    added->stream.drain = drain;
-    archive->offset += bytes;
-    return archive->status;
+    *added = (entry){name, vxl_stream_position(zip->archive)};
+    put_header(zip->archive, added, false);
+    return vxl_deflater_open(zip->archive, VXL_BARE_DEFLATE, stride, &zip->member);
 }
 
-vxl_status vxl_zip_close(vxl_zip *zip, vxl_status status) {
+vxl_status vxl_zip_end_member(vxl_zip *zip, vxl_status status) {
+    VXL_TRY(vxl_deflater_close(&zip->member, status));
+    entry *ended = &zip->entries[zip->count - 1];
+    uint64_t sizes[2] = {zip->member.plain.offset};
+    const uint64_t sizes_offset =
+        ended->offset + FIXED_HEADER_BYTES + strlen(ended->name) + 2 * sizeof(uint16_t);
+    ended->bytes = sizes[0];
+    ended->packed_bytes = sizes[1] = vxl_stream_position(zip->archive) - sizes_offset - sizeof sizes;
+    ended->checksum = zip->member.checksum;
+    vxl_stream_amend(zip->archive, ended->offset + CHECKSUM_OFFSET, ended->checksum);
+    vxl_stream_amend_bytes(zip->archive, sizes_offset, sizes, sizeof sizes);
+    return zip->archive->status;
+}
+
+vxl_status vxl_zip_finish(vxl_zip *zip) {
     vxl_stream *archive = zip->archive;
-    for (entry *member = zip->entries; member < zip->entries + zip->count; member++) {
-        status = vxl_stream_close(&member->stream, status);
-        if (status == VXL_OK)
-            vxl_stream_amend(archive, member->offset + CHECKSUM_OFFSET, member->checksum);
-    }
-    VXL_TRY(status);
     const uint64_t start = vxl_stream_position(archive);
     for (size_t i = 0; i < zip->count; i++)
         put_header(archive, &zip->entries[i], true);

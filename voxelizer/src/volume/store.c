@@ -69,10 +69,10 @@ vxl_status vxl_store_add(vxl_store *store, const vxl_chunk *given) {
     store->has_alpha = store->has_alpha || has_alpha(&chunk);
     if (vxl_has_channel(store->channels, VXL_CHANNEL_DISTANCE))
         survey_distances(store, &chunk);
-    vxl_stored_chunk stored = {chunk.cube, vxl_is_one_leaf(&chunk) ? chunk.colour.uniform : 0};
+    vxl_stored_chunk stored = {chunk.cube, vxl_is_one_leaf(&chunk) ? chunk.colour.uniform : 0,
+                               .offset = vxl_spool_bytes(&store->spool)};
     if (!stored.leaf || store->channels > VXL_WITH_COLOUR) {
         stored.bytes = (uint32_t)vxl_packed_bytes(&chunk);
-        stored.offset = vxl_spool_bytes(&store->spool);
         void *room = NULL;
         VXL_TRY(vxl_spool_extend(&store->spool, stored.bytes, &room));
         vxl_pack_chunk(&chunk, room);
@@ -166,8 +166,8 @@ vxl_status vxl_store_list(vxl_store *store, const vxl_stored_chunk *stored, vxl_
     return vxl_poll(store->context);
 }
 
-static vxl_status visit_all(vxl_store *store, vxl_list_unit unit, vxl_pass pass, vxl_listed_chunk_fn visit,
-                            void *user, vxl_listed_chunk *listed) {
+static vxl_status visit_all(vxl_store *store, vxl_channel_set channels, vxl_list_unit unit, vxl_pass pass,
+                            vxl_listed_chunk_fn visit, void *user, vxl_listed_chunk *listed) {
     uint64_t done = 0;
     for (const vxl_stored_chunk *stored = store->chunks.at; stored < VXL_END(store->chunks); stored++) {
         vxl_chunk whole;
@@ -175,7 +175,7 @@ static vxl_status visit_all(vxl_store *store, vxl_list_unit unit, vxl_pass pass,
         const uint32_t cuts = unit == VXL_BY_CELL ? whole.cube.levels - store->chunk_levels : 0;
         for (uint64_t part = 0; part < vxl_cells_in(cuts); part++) {
             const vxl_chunk chunk = cuts > 0 ? vxl_part_of_leaf(whole, cuts, part) : whole;
-            VXL_TRY(vxl_list_chunk(store->context, &chunk, store->channels, unit, listed));
+            VXL_TRY(vxl_list_chunk(store->context, &chunk, channels, unit, listed));
             VXL_TRY(visit(user, listed));
             done += listed->leaves.count;
             VXL_TRY(vxl_pass_progress(store->context, pass, done,
@@ -185,10 +185,10 @@ static vxl_status visit_all(vxl_store *store, vxl_list_unit unit, vxl_pass pass,
     return VXL_OK;
 }
 
-vxl_status vxl_store_visit(vxl_store *store, vxl_list_unit unit, vxl_pass pass, vxl_listed_chunk_fn visit,
-                           void *user) {
+vxl_status vxl_store_visit_channels(vxl_store *store, vxl_channel_set channels, vxl_list_unit unit,
+                                    vxl_pass pass, vxl_listed_chunk_fn visit, void *user) {
     vxl_listed_chunk listed = {0};
-    const vxl_status status = visit_all(store, unit, pass, visit, user, &listed);
+    const vxl_status status = visit_all(store, channels, unit, pass, visit, user, &listed);
     vxl_listed_chunk_free(&listed);
     return status;
 }

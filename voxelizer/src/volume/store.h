@@ -75,7 +75,12 @@ static inline vxl_status vxl_pass_progress(vxl_context *context, vxl_pass pass, 
 
 typedef vxl_status (*vxl_listed_chunk_fn)(void *user, const vxl_listed_chunk *listed);
 
-/* Lists every chunk in Morton order, with all the store's channels. Listed by cell, a larger leaf is cut into
- * standard chunks. */
-vxl_status vxl_store_visit(vxl_store *store, vxl_list_unit unit, vxl_pass pass, vxl_listed_chunk_fn visit,
-                           void *user);
+/* Lists every chunk in Morton order, with its colours and those channels. Listed by cell, a larger leaf is
+ * cut into standard chunks. */
+vxl_status vxl_store_visit_channels(vxl_store *store, vxl_channel_set channels, vxl_list_unit unit,
+                                    vxl_pass pass, vxl_listed_chunk_fn visit, void *user);
+
+static inline vxl_status vxl_store_visit(vxl_store *store, vxl_list_unit unit, vxl_pass pass,
+                                         vxl_listed_chunk_fn visit, void *user) {
+    return vxl_store_visit_channels(store, store->channels, unit, pass, visit, user);
+}

@@ -37,6 +37,15 @@ static void add_tiles(scratch *work, const vxl_chunk *chunk, const vxl_cube *cub
     }
 }
 
+/* The walk meets the values in the order of memory, and the leaf nodes will not. */
+static void prefetch_values(const vxl_chunk *chunk, size_t first, size_t count) {
+    enum { VALUES_IN_LINE = 16 };
+    for (const vxl_values *own = chunk->channels; own < chunk->channels + VXL_CHANNEL_COUNT; own++) {
+        for (size_t i = 0; own->by_leaf && i < count; i += VALUES_IN_LINE)
+            __builtin_prefetch(own->by_leaf + first + i);
+    }
+}
+
 /* Notes where the leaf node starts, and moves the cursor past it. */
 static void add_leaf_node(scratch *work, const vxl_cube *cube, vxl_mask_cursor *cursor) {
     const vxl_chunk *chunk = cursor->chunk;
@@ -54,6 +63,8 @@ static void add_leaf_node(scratch *work, const vxl_cube *cube, vxl_mask_cursor *
                                                   : 0;
         start->block[below] = (uint32_t)first;
         start->leaf[below] = (uint32_t)cursor->leaf[level];
+        if (below == 0)
+            prefetch_values(chunk, cursor->leaf[level], leaves);
         cursor->block[level] += blocks;
         cursor->leaf[level] += leaves;
         blocks = children - leaves;

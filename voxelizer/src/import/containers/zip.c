@@ -19,6 +19,7 @@ struct vxl_archive {
     vxl_input input;
     VXL_LIST(zip_member) members;
     vxl_table names, folded_names;
+    bool limits_ratio;
 
     vxl_mutex lock; /* libzip serves one thread at a time; this guards the fields below */
     struct zip *archive;
@@ -59,6 +60,30 @@ uint32_t vxl_archive_find(const vxl_archive *zip, const char *name) {
     char folded[MAX_FOLDED_NAME];
     const size_t length = fold_case(name, folded);
     return length > 0 ? vxl_table_get(&zip->folded_names, folded, length) : VXL_ABSENT;
+}
+
+/* `piece` has room for PIECE_BYTES. */
+static vxl_status unpack(vxl_context *context, vxl_open_member *open, char *piece, vxl_archive_piece_fn take,
+                         void *user) {
+    for (;;) {
+        size_t bytes = 0;
+        VXL_TRY(vxl_member_read(context, open, piece, PIECE_BYTES, &bytes));
+        if (bytes == 0)
+            return VXL_OK;
+        VXL_TRY(take(user, piece, bytes));
+        VXL_TRY(context ? vxl_poll(context) : VXL_OK);
+    }
+}
+
+vxl_status vxl_archive_stream(vxl_context *context, vxl_archive *zip, uint32_t member,
+                              vxl_archive_piece_fn take, void *user) {
+    vxl_open_member open;
+    VXL_TRY(vxl_member_open(context, zip, member, &open));
+    char *piece = malloc(PIECE_BYTES);
+    const vxl_status status = piece ? unpack(context, &open, piece, take, user) : VXL_OUT_OF_MEMORY(context);
+    free(piece);
+    vxl_member_close(&open);
+    return status;
 }
 
 static vxl_status append_piece(void *user, const char *data, size_t bytes) {
@@ -258,7 +283,7 @@ static vxl_status check_sizes(vxl_context *context, const vxl_archive *zip, doub
         return VXL_FAIL(context, VXL_ERROR_LIMIT,
                         "it unpacks to more than %d GiB, which is the limit for a zip archive",
                         VXL_ARCHIVE_MAX_GIB);
-    if (unpacked > VXL_ARCHIVE_FREE_MIB * mib + VXL_ARCHIVE_MAX_RATIO * archive)
+    if (zip->limits_ratio && unpacked > VXL_ARCHIVE_FREE_MIB * mib + VXL_ARCHIVE_MAX_RATIO * archive)
         return VXL_FAIL(context, VXL_ERROR_LIMIT,
                         "it unpacks to %.0f MiB, and the limit for a zip archive is %d MiB and %d times its "
                         "size; if you trust it, zip it again without compression",
@@ -284,12 +309,14 @@ static vxl_status list_members(vxl_context *context, vxl_archive *zip) {
     return check_sizes(context, zip, packed, unpacked);
 }
 
-vxl_status vxl_archive_open(vxl_context *context, const vxl_input *input, vxl_archive **zip) {
+static vxl_status open_and_list(vxl_context *context, const vxl_input *input, bool limits_ratio,
+                                vxl_archive **zip) {
     *zip = NULL;
     VXL_TRY(vxl_library_load(context, &libzip_library));
     vxl_archive *opened = NULL;
     VXL_TRY(VXL_ALLOCATE(context, opened, 1));
     opened->input = *input;
+    opened->limits_ratio = limits_ratio;
     vxl_status status = open_archive(context, opened);
     if (status == VXL_OK)
         status = list_members(context, opened);
@@ -313,49 +340,47 @@ void vxl_archive_close(vxl_archive *zip) {
     free(zip);
 }
 
-/* `piece` has room for PIECE_BYTES. Only a read that gives nothing makes libzip compare the checksum. */
-static vxl_status unpack(vxl_context *context, vxl_archive *zip, const zip_member *member, zip_file_t *file,
-                         char *piece, vxl_archive_piece_fn take, void *user) {
-    for (uint64_t left = member->bytes;;) {
-        vxl_mutex_lock(&zip->lock);
-        errno = 0;
-        const zip_int64_t got = libzip.zip_fread(file, piece, PIECE_BYTES);
-        vxl_mutex_unlock(&zip->lock);
-        if (got < 0)
-            return fail_to_unpack(context, zip, member, code_of(libzip.zip_file_get_error(file)));
-        if ((uint64_t)got > left || (got == 0 && left > 0))
-            return fail_to_unpack(context, zip, member, ZIP_ER_INCONS);
-        if (got == 0)
-            return vxl_input_check(context, &zip->input);
-        left -= (uint64_t)got;
-        VXL_TRY(take(user, piece, (size_t)got));
-        VXL_TRY(context ? vxl_poll(context) : VXL_OK);
-    }
-}
-
-vxl_status vxl_archive_stream(vxl_context *context, vxl_archive *zip, uint32_t member,
-                              vxl_archive_piece_fn take, void *user) {
+vxl_status vxl_member_open(vxl_context *context, vxl_archive *zip, uint32_t member, vxl_open_member *open) {
     vxl_mutex_lock(&zip->lock);
     errno = 0;
-    zip_file_t *file = libzip.zip_fopen_index(zip->archive, member, 0);
+    *open = (vxl_open_member){zip, member, libzip.zip_fopen_index(zip->archive, member, 0),
+                              vxl_archive_bytes(zip, member)};
     const int error = code_of(libzip.zip_get_error(zip->archive));
     vxl_mutex_unlock(&zip->lock);
-    if (!file)
-        return fail_to_unpack(context, zip, &zip->members.at[member], error);
-    char *piece = malloc(PIECE_BYTES);
-    const vxl_status status = piece ? unpack(context, zip, &zip->members.at[member], file, piece, take, user)
-                                    : VXL_OUT_OF_MEMORY(context);
-    free(piece);
+    return open->file ? VXL_OK : fail_to_unpack(context, zip, &zip->members.at[member], error);
+}
+
+/* Only a read that gives nothing makes libzip compare the checksum. */
+vxl_status vxl_member_read(vxl_context *context, vxl_open_member *open, void *data, size_t room,
+                           size_t *bytes) {
+    vxl_archive *zip = open->zip;
+    const zip_member *member = &zip->members.at[open->member];
     vxl_mutex_lock(&zip->lock);
-    libzip.zip_fclose(file);
+    errno = 0;
+    const zip_int64_t got = libzip.zip_fread(open->file, data, room);
     vxl_mutex_unlock(&zip->lock);
-    return status;
+    if (got < 0)
+        return fail_to_unpack(context, zip, member, code_of(libzip.zip_file_get_error(open->file)));
+    if ((uint64_t)got > open->bytes_left || (got == 0 && open->bytes_left > 0))
+        return fail_to_unpack(context, zip, member, ZIP_ER_INCONS);
+    open->bytes_left -= *bytes = (size_t)got;
+    return got == 0 ? vxl_input_check(context, &zip->input) : VXL_OK;
+}
+
+void vxl_member_close(vxl_open_member *open) {
+    if (!open->file)
+        return;
+    vxl_mutex_lock(&open->zip->lock);
+    libzip.zip_fclose(open->file);
+    vxl_mutex_unlock(&open->zip->lock);
+    open->file = NULL;
 }
 
 #else
 
-vxl_status vxl_archive_open(vxl_context *context, const vxl_input *input, vxl_archive **zip) {
-    (void)input;
+static vxl_status open_and_list(vxl_context *context, const vxl_input *input, bool limits_ratio,
+                                vxl_archive **zip) {
+    (void)input, (void)limits_ratio;
     *zip = NULL;
     return VXL_FAIL_WITHOUT(context, "a zip archive", "libzip");
 }
@@ -364,10 +389,28 @@ void vxl_archive_close(vxl_archive *zip) {
     (void)zip;
 }
 
-vxl_status vxl_archive_stream(vxl_context *context, vxl_archive *zip, uint32_t member,
-                              vxl_archive_piece_fn take, void *user) {
-    (void)zip, (void)member, (void)take, (void)user;
+vxl_status vxl_member_open(vxl_context *context, vxl_archive *zip, uint32_t member, vxl_open_member *open) {
+    (void)zip, (void)member, (void)open;
     return VXL_FAIL_WITHOUT(context, "a zip archive", "libzip");
 }
 
+vxl_status vxl_member_read(vxl_context *context, vxl_open_member *open, void *data, size_t room,
+                           size_t *bytes) {
+    (void)open, (void)data, (void)room;
+    *bytes = 0;
+    return VXL_FAIL_WITHOUT(context, "a zip archive", "libzip");
+}
+
+void vxl_member_close(vxl_open_member *open) {
+    (void)open;
+}
+
 #endif
+
+vxl_status vxl_archive_open(vxl_context *context, const vxl_input *input, vxl_archive **zip) {
+    return open_and_list(context, input, true, zip);
+}
+
+vxl_status vxl_archive_open_to_stream(vxl_context *context, const vxl_input *input, vxl_archive **zip) {
+    return open_and_list(context, input, false, zip);
+}

@@ -1,0 +1,198 @@
+#include "formats/arrays/numbers.h"
+
+#include "base/arrays.h"
+#include "base/text.h"
+#include "formats/elements.h"
+#include "volume/normal.h"
+
+#include <float.h>
+
+vxl_status vxl_check_scalar_type(vxl_context *context, vxl_scalar_type type) {
+    const bool is_wide = type.bytes == 2 || type.bytes == 4 || type.bytes == 8;
+    if (type.kind == 'f'   ? is_wide
+        : type.kind == 'b' ? type.bytes == 1
+                           : (type.kind == 'i' || type.kind == 'u') && (is_wide || type.bytes == 1))
+        return VXL_OK;
+    return VXL_FAIL(context, VXL_ERROR_LIMIT,
+                    "its elements are %s; save booleans, integers or floats of up to 64 bits",
+                    type.kind == 'O'   ? "pickled objects"
+                    : type.kind == 'c' ? "complex numbers"
+                                       : "of a type that is not read");
+}
+
+static double from_half(uint16_t half) {
+    const uint32_t magnitude = half & 0x7FFFU;
+    const double number =
+        magnitude >= 0x7C00 ? (double)NAN : (double)vxl_float_of_value(magnitude << 13) * 0x1p112;
+    return half >> 15 ? -number : number;
+}
+
+static double from_bool(uint8_t byte) {
+    return byte != 0;
+}
+
+#define READ_AS(type, convert)                                                                               \
+    for (size_t i = 0; i < count; i++)                                                                       \
+    numbers[i * stride] = convert(VXL_UNALIGNED(type, data + i * sizeof(type)))
+
+static void read_signed(size_t bytes, const uint8_t *restrict data, size_t count, double *restrict numbers,
+                        size_t stride) {
+    if (bytes == 1)
+        READ_AS(int8_t, (double));
+    else if (bytes == 2)
+        READ_AS(int16_t, (double));
+    else if (bytes == 4)
+        READ_AS(int32_t, (double));
+    else
+        READ_AS(int64_t, (double));
+}
+
+static void read_unsigned(size_t bytes, const uint8_t *restrict data, size_t count, double *restrict numbers,
+                          size_t stride) {
+    if (bytes == 1)
+        READ_AS(uint8_t, (double));
+    else if (bytes == 2)
+        READ_AS(uint16_t, (double));
+    else if (bytes == 4)
+        READ_AS(uint32_t, (double));
+    else
+        READ_AS(uint64_t, (double));
+}
+
+static void read_floats(size_t bytes, const uint8_t *restrict data, size_t count, double *restrict numbers,
+                        size_t stride) {
+    if (bytes == 1)
+        READ_AS(uint8_t, from_bool);
+    else if (bytes == 2)
+        READ_AS(uint16_t, from_half);
+    else if (bytes == 4)
+        READ_AS(float, (double));
+    else
+        READ_AS(double, (double));
+}
+
+void vxl_read_scalars(vxl_scalar_type type, uint8_t *data, size_t count, double *numbers, size_t stride) {
+    for (size_t i = 0; type.is_big_endian && i < count; i++) {
+        for (uint8_t *low = data + i * type.bytes, *high = low + type.bytes - 1; low < high; low++, high--) {
+            const uint8_t byte = *low;
+            *low = *high;
+            *high = byte;
+        }
+    }
+    (type.kind == 'i'   ? read_signed
+     : type.kind == 'u' ? read_unsigned
+                        : read_floats)(type.bytes, data, count, numbers, stride);
+}
+
+int vxl_meaning_of(const char *word, size_t length) {
+    static const struct {
+        const char *word;
+        int meaning;
+    } others[] = {{"color", VXL_CHANNEL_COLOUR},
+                  {"label", VXL_CHANNEL_ID},
+                  {"sdf", VXL_CHANNEL_DISTANCE},
+                  {"alpha", VXL_AS_ALPHA},
+                  {"coord", VXL_AS_COORDINATE}};
+    const vxl_word singular = {word, length > 0 && word[length - 1] == 's' ? length - 1 : length};
+    for (int channel = 0; channel < VXL_CHANNEL_COUNT; channel++) {
+        if (vxl_word_is(singular, vxl_channel_types[channel]->key) ||
+            vxl_word_is((vxl_word){word, length}, vxl_channel_types[channel]->key))
+            return channel;
+    }
+    for (size_t i = 0; i < VXL_COUNT_OF(others); i++) {
+        if (vxl_word_is(singular, others[i].word))
+            return others[i].meaning;
+    }
+    return VXL_MEANING_UNKNOWN;
+}
+
+size_t vxl_parts_of(uint32_t meaning) {
+    return meaning == VXL_CHANNEL_COLOUR || meaning == VXL_AS_COORDINATE ? 3
+           : meaning < VXL_CHANNEL_COUNT                                 ? vxl_element_types[meaning].numbers
+                                                                         : 1;
+}
+
+typedef struct range {
+    double least, most;
+    bool is_whole;
+    const char *words;
+} range;
+
+static range range_of(uint32_t meaning, bool is_float) {
+    switch (meaning) {
+    case VXL_CHANNEL_ID:
+        return (range){0, UINT32_MAX, true, "a label is a whole number from 0 to 4,294,967,295"};
+    case VXL_AS_COORDINATE:
+        return (range){0, UINT16_MAX, true, "a coordinate is a whole number from 0 to 65,535"};
+    case VXL_CHANNEL_COVERAGE:
+        return (range){0, 1, false, "coverage goes from 0 to 1"};
+    case VXL_AS_OCCUPANCY:
+    case VXL_CHANNEL_NORMAL:
+    case VXL_CHANNEL_DISTANCE:
+        return (range){-FLT_MAX, FLT_MAX, false, "only what a 32-bit float holds is read"};
+    default:
+        return (range){0, is_float ? 1 : UINT8_MAX, false,
+                       "integers must go from 0 to 255 here, and floats from 0 to 1"};
+    }
+}
+
+/* Scaling a unit vector to 127 can round otherwise than the normal did that it was unpacked from. That
+ * normal's longest part is then one more or less. */
+static uint32_t to_normal(const double *numbers) {
+    const float vector[3] = {(float)numbers[0], (float)numbers[1], (float)numbers[2]};
+    const uint32_t nearest = vxl_pack_normal(vector);
+    const float longest = fmaxf(fabsf(vector[0]), fmaxf(fabsf(vector[1]), fabsf(vector[2])));
+    uint32_t normal = nearest;
+    for (int step = -1; nearest != 0 && longest > 0.5F && longest <= 1 && step <= 2; step++) {
+        float back[3];
+        vxl_unpack_normal(normal, back);
+        if (back[0] == vector[0] && back[1] == vector[1] && back[2] == vector[2])
+            return normal;
+        const float scale = fminf(roundf(longest * VXL_NORMAL_ONE) + (float)step, VXL_NORMAL_ONE) / longest;
+        normal = 0;
+        for (int axis = 0; axis < 3; axis++)
+            normal |= ((uint32_t)lroundf(vector[axis] * scale) & 0xFF) << 8 * axis;
+    }
+    return nearest;
+}
+
+static uint32_t to_bytes(uint32_t meaning, const double *numbers, size_t parts, double scale) {
+    uint32_t bytes = meaning == VXL_CHANNEL_COLOUR && parts == 3 ? 0xFF000000 : 0;
+    for (size_t part = 0; part < parts; part++)
+        bytes |= (uint32_t)(int32_t)(numbers[part] * scale + 0.5)
+                 << 8 * part; // NOLINT(bugprone-incorrect-roundings): it is not negative
+    if (meaning == VXL_AS_ALPHA)
+        return (uint32_t)vxl_max_size(bytes / 2, 1);
+    if (meaning == VXL_CHANNEL_COLOUR && bytes >> 24)
+        return (bytes & VXL_LEAF_RGB) | (uint32_t)vxl_max_size(bytes >> 25, 1) << 24;
+    return meaning == VXL_CHANNEL_COLOUR ? 0 : bytes;
+}
+
+vxl_status vxl_values_of_numbers(vxl_context *context, uint32_t meaning, vxl_scalar_type type,
+                                 const double *numbers, size_t parts, size_t count, uint32_t *values) {
+    const bool is_float = type.kind == 'f';
+    const range valid = range_of(meaning, is_float);
+    const bool may_have_fraction = valid.is_whole && is_float;
+    for (size_t i = 0; type.kind != 'b' && i < count * parts; i++) {
+        const double number = numbers[i];
+        if (!(number >= valid.least && number <= valid.most) ||
+            (may_have_fraction && number != floor(number)))
+            return VXL_FAIL(context, VXL_ERROR_LIMIT, "it has the number %.10g, and %s", number, valid.words);
+    }
+    if (meaning == VXL_AS_OCCUPANCY) {
+        for (size_t i = 0; i < count; i++)
+            values[i] = numbers[i] != 0;
+    } else if (valid.is_whole) {
+        for (size_t i = 0; i < count * parts; i++)
+            values[i] = (uint32_t)numbers[i];
+    } else if (vxl_has_channel(VXL_WITH_FIELDS, meaning)) {
+        for (size_t i = 0; i < count; i++)
+            values[i] = vxl_value_of_float((float)numbers[i]);
+    } else {
+        for (size_t i = 0; i < count; i++)
+            values[i] = meaning == VXL_CHANNEL_NORMAL
+                            ? to_normal(numbers + i * parts)
+                            : to_bytes(meaning, numbers + i * parts, parts, is_float ? UINT8_MAX : 1);
+    }
+    return VXL_OK;
+}
