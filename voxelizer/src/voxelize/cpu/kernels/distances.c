@@ -64,7 +64,7 @@ KERNEL floats child_centres(const view *seen, const cube *own, int axis, int vec
 /* Where points lie against a triangle. The angles at the base are acute, so a point below the base is nearest
  * to that, and any other to the slanted edge on its own side of the apex, or to the inside. */
 typedef struct separation {
-    ints is_below;
+    floats above_base;
     floats across, down; /* the direction of that edge */
     floats past, beyond; /* along and out of that edge, or of the base for a point below it */
     floats squared;      /* the distance */
@@ -72,18 +72,17 @@ typedef struct separation {
 
 KERNEL separation separate(const vxl_framed_triangle *triangle, floats x, floats y, floats z) {
     const struct vxl_slanted_edge *edges = triangle->edges;
-    const ints is_left = x < 0;
     const floats zero = {0};
     const floats outward = magnitude(x);
     const floats above_base = y + triangle->height;
-    separation own = {above_base < 0, choose(is_left, every(edges[0].across), every(edges[1].across)),
-                      choose(is_left, every(edges[0].down), every(edges[1].down))};
+    separation own = {above_base, if_negative(x, every(edges[0].across), every(edges[1].across)),
+                      if_negative(x, every(edges[0].down), every(edges[1].down))};
     const floats along = outward * own.across - y * own.down;
-    const floats length = choose(is_left, every(edges[0].length), every(edges[1].length));
-    const floats width = choose(is_left, every(edges[0].width), every(edges[1].width));
+    const floats length = if_negative(x, every(edges[0].length), every(edges[1].length));
+    const floats width = if_negative(x, every(edges[0].width), every(edges[1].width));
     own.past =
-        choose(own.is_below, greater(outward - width, zero), along - lesser(greater(along, zero), length));
-    own.beyond = choose(own.is_below, above_base, greater(outward * own.down + y * own.across, zero));
+        if_negative(above_base, greater(outward - width, zero), along - lesser(greater(along, zero), length));
+    own.beyond = if_negative(above_base, above_base, greater(outward * own.down + y * own.across, zero));
     own.squared = own.past * own.past + own.beyond * own.beyond + z * z;
     return own;
 }
@@ -96,10 +95,11 @@ KERNEL floats offsets_from(const vxl_framed_triangle *triangle, const view *seen
     const floats z = child_centres(seen, own, 2, vector);
     const separation apart = separate(triangle, x, child_centres(seen, own, 1, vector), z);
     const floats outward =
-        choose(apart.is_below, apart.past, apart.past * apart.across + apart.beyond * apart.down);
+        if_negative(apart.above_base, apart.past, apart.past * apart.across + apart.beyond * apart.down);
     const floats local[3] = {
-        choose(x < 0, -outward, outward),
-        choose(apart.is_below, apart.beyond, apart.beyond * apart.across - apart.past * apart.down), z};
+        if_negative(x, -outward, outward),
+        if_negative(apart.above_base, apart.beyond, apart.beyond * apart.across - apart.past * apart.down),
+        z};
     const float(*axes)[3] = triangle->axes;
     for (int axis = 0; axis < 3; axis++)
         offsets[axis] = dot(local, (float[]){axes[0][axis], axes[1][axis], axes[2][axis]});
@@ -153,6 +153,7 @@ static void find_bounds(const vxl_distance_task *task, const cube *own, size_t c
 KERNEL uint64_t children_reached(const vxl_distance_task *task, const vxl_framed_triangle *triangle,
                                  const view *seen, const cube *own, const upper_bounds *bounds) {
     uint64_t missed = 0;
+#pragma GCC unroll 4
     for (int i = 0; i < VECTORS; i++) {
         floats offsets[3];
         const floats squared = offsets_from(triangle, seen, own, i, offsets);

@@ -62,6 +62,16 @@ KERNEL floats choose(ints condition, floats yes, floats no) {
 #endif
 }
 
+/* The same for the condition `values < 0`, which AVX-512 then keeps in a mask register. */
+KERNEL floats if_negative(floats values, floats yes, floats no) {
+#if defined(__AVX512F__)
+    // NOLINTNEXTLINE(portability-simd-intrinsics)
+    return _mm512_mask_blend_ps(_mm512_cmp_ps_mask(values, (floats){0}, _CMP_LT_OQ), no, yes);
+#else
+    return choose(values < 0, yes, no);
+#endif
+}
+
 #if defined(X86)
 #include "voxelize/cpu/kernels/lanes_x86.h"
 #else
