@@ -62,6 +62,8 @@ add_command_tests(auto 3mf archives collada fbx fbx_poses gltf_compression gltf_
 add_command_tests("gpu;cpu" large_textures udim)
 add_command_tests("gpu;cpu" pbr_models solid_channels surface_options)
 add_c_tests("gpu;cpu" mesh_materials)
+add_c_tests("gpu;cpu" placing)
+add_command_tests("gpu;cpu" assemblies ids placing)
 add_command_tests("${devices}" hashes)
 
 set(VOXELIZER_NODE_READERS "" CACHE PATH "Where tests/readers is installed, to open our files with other people's readers")

@@ -339,6 +339,28 @@ TEST(voxelizing) {
     fail_all(tasks, COUNT_OF(tasks));
 }
 
+static vxl_status voxelize_turned_scene(vxl_context *own, const task *what, const char *output) {
+    task copy = *what;
+    const vxl_grid_options grid = {sizeof grid, 6, VXL_FIT_LONGEST, .pad = 1, .rotate = {10, 20, 30}};
+    vxl_scene *scene = NULL;
+    vxl_status status = vxl_scene_load(own, what->input, SIZED(copy.load), &scene);
+    const vxl_job job = {sizeof job, .scene = scene, .grid = &grid, output, .shape = SIZED(copy.shape)};
+    if (status == VXL_OK)
+        status = vxl_run(own, &job, NULL);
+    vxl_scene_destroy(scene);
+    return status;
+}
+
+TEST(assemblies_with_ids) {
+    const char *const added[] = {SAMPLE("in/puppet.vxb"), SAMPLE("in/ball.obj"), NULL};
+    const char *const skipped[] = {"{scaf*,absent}", NULL};
+    const task tasks[] = {{voxelize_turned_scene, SAMPLE("in/castle.obj"), "a.svoz",
+                           .load = {.add = added, .skip = skipped, .ids = VXL_IDS_MATERIAL}},
+                          {voxelize, SAMPLE("in/ball.obj"), "a.svoz",
+                           .load = {.add = added, .ids = VXL_IDS_FILE}, .shape.solid = VXL_SOLID_ENCLOSED}};
+    fail_all(tasks, COUNT_OF(tasks));
+}
+
 TEST(reading_voxel_files) {
     const task tasks[] = {{convert, SAMPLE("vox/graph.vox"), "a.svo"},
                           {convert, SAMPLE("binvox/ball.binvox"), "a.svoz"},
@@ -391,7 +413,8 @@ int main(int argc, char **argv) {
         cmocka_unit_test(reading_models),      cmocka_unit_test(reading_fbx_3mf_and_archives),
         cmocka_unit_test(reading_images),      cmocka_unit_test(voxelizing),
         cmocka_unit_test(reading_voxel_files), cmocka_unit_test(volumes_in_memory),
-        cmocka_unit_test(writing_each_format), cmocka_unit_test(batches)};
+        cmocka_unit_test(writing_each_format), cmocka_unit_test(batches),
+        cmocka_unit_test(assemblies_with_ids)};
     cmocka_set_test_filter(argc > 1 ? argv[1] : NULL);
     return RUN_TESTS(tests);
 }
