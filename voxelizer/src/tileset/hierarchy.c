@@ -34,12 +34,13 @@ bool vxl_read_box(const json_t *numbers, double low[3], double high[3]) {
 }
 
 static json_t *describe_grid(const vxl_tileset_info *grid) {
-    json_t *facts = json_pack("{s[III] so sf so si si ss ss*}", "size", (json_int_t)grid->size[0],
-                              (json_int_t)grid->size[1], (json_int_t)grid->size[2], "origin",
-                              vxl_json_point(grid->origin), "voxelSize", grid->voxel_size, "anchor",
-                              vxl_json_point(grid->anchor), "firstLevel", grid->first_level, "tileSize",
-                              grid->tile_size, "content", grid->content == VXL_TILE_MESH ? "glb" : "svoz",
-                              "unit", grid->metres_per_unit > 0 ? "m" : NULL);
+    json_t *facts =
+        json_pack("{s[III] so sf so si si ss}", "size", (json_int_t)grid->size[0], (json_int_t)grid->size[1],
+                  (json_int_t)grid->size[2], "origin", vxl_json_point(grid->origin), "voxelSize",
+                  grid->voxel_size, "anchor", vxl_json_point(grid->anchor), "firstLevel", grid->first_level,
+                  "tileSize", grid->tile_size, "content", grid->content == VXL_TILE_MESH ? "glb" : "svoz");
+    if (grid->metres_per_unit > 0)
+        facts = vxl_json_with(facts, "unit", json_string("m"));
     if (grid->location.is_given)
         facts = vxl_json_with(facts, "location", vxl_describe_location(&grid->location));
     if (!grid->channels)

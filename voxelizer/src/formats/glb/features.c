@@ -115,12 +115,12 @@ static json_t *describe_columns(json_t *document, const vxl_features *features, 
 }
 
 bool vxl_describe_features(json_t *document, const vxl_features *features, json_int_t offset) {
-    const char *metadata = features->ids.count > 0 ? "EXT_structural_metadata" : NULL;
-    if (json_object_set_new(document, "extensionsUsed", json_pack("[s s*]", "EXT_mesh_features", metadata)) !=
-        0)
+    static const char metadata[] = "EXT_structural_metadata";
+    json_t *used = json_pack("[s]", "EXT_mesh_features");
+    if (features->ids.count == 0)
+        return json_object_set_new(document, "extensionsUsed", used) == 0;
+    if (json_object_set_new(document, "extensionsUsed", vxl_json_longer(used, json_string(metadata))) != 0)
         return false;
-    if (!metadata)
-        return true;
     json_t *schema = json_pack("{ss s{s{s{s{ss ss sb} s{ss ss}}}}}", "id", "voxelizer", "classes", "object",
                                "properties", "id", "type", "SCALAR", "componentType", "UINT32", "required",
                                true, "name", "type", "STRING", "default", "");
