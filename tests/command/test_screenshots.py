@@ -78,7 +78,8 @@ class Screenshots(CommandTest):
         self.write("wedge.obj", WEDGE)
         bounds = "--bounds 8,19,29,14,24,35"
         for made, told in {"128": "", "128 --fit longest": "", "128 --cube": "", "128 --up z": "",
-                           "100 --up z": "--up z",
+                           "100 --up z": "--up z", "128 --pad 9": "--pad 9",
+                           "128 --mirror x --rotate 10,40,0": "--mirror x --rotate 10,40,0",
                            "128 --fit height": "--fit height", "128 --cube --up z": "",
                            "--voxel-size 0.07": "--voxel-size 0.07", f"128 {bounds}": bounds,
                            "128 --cube --bounds 9,19,29,14,27,32": "--cube --bounds 9,19,29,14,27,32",
@@ -94,6 +95,9 @@ class Screenshots(CommandTest):
                 with self.subTest(name, made=made):
                     self.call("wedge.obj", *made.split(), name)
                     self.assertGreater(overlap(*self.both("wedge.obj", octree=name)), 0.92)
+        turn = ["--mirror", "z", "--rotate", "0,30,90"]
+        self.call("wedge.obj", 128, "turned.svoz", "--pad", 5, *turn)
+        self.assertGreater(overlap(*self.both("wedge.obj", *turn, octree="turned.svoz")), 0.92)
         self.write("moved.obj", WEDGE.replace("v 1", "v 2"))
         self.assertLess(overlap(*self.both("moved.obj", octree="out.svoz", warns=True)), 0.5)
         self.assertIn("not where that file places its voxels", self.errors)
