@@ -9,6 +9,7 @@ typedef struct dense {
     uint32_t *colours, *ids;
 } dense;
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares the name
 #define EACH_CELL(volume, p) for (int32_t p[3] = {0}; p[0] < (volume)->size[0]; step_on((volume)->size, p))
 
 static void step_on(const int32_t size[3], int32_t cell[3]) {

@@ -93,6 +93,7 @@ static bool may_merge(const row_builder *build, const vxl_cell_values children[V
 
 /* Which children of a cube have a cell in the rows. */
 static uint32_t children_of(const vxl_row_pyramid *cells, const int32_t corner[3], uint32_t levels) {
+    assert(levels > 0);
     const uint32_t below = levels - 1;
     const size_t side = (size_t)VXL_CHUNK_SIDE >> below;
     const uint64_t *rows = (below > 0 ? cells->any + level_starts[below] : cells->rows.at) +

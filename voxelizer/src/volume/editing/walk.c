@@ -12,11 +12,13 @@ enum {
 typedef struct step {
     vxl_cube cube;
     vxl_survey survey;
+    double share_before; /* of the grid's cells, for progress */
 } step;
 
 typedef struct walker {
     const vxl_walk *walk;
     size_t threads, result_count;
+    double share_done;
     vxl_workspace *spaces;
     vxl_chunk_result *results;
     VXL_LIST(step) steps;
@@ -39,8 +41,9 @@ static vxl_status take_steps(walker *self, vxl_task_queue *queue) {
             VXL_TRY(vxl_explain_reading(walk->editing, vxl_task_queue_take(queue)));
         }
         VXL_TRY(walk->take(walk->user, &own->cube, &own->survey.values, result));
+        VXL_TRY(vxl_progress(walk->editing->context, VXL_STAGE_BUILD, own->share_before));
     }
-    return vxl_poll(walk->editing->context);
+    return VXL_OK;
 }
 
 static vxl_status run_round(walker *self) {
@@ -58,20 +61,25 @@ static vxl_status run_round(walker *self) {
 static vxl_status visit(walker *self, const vxl_cube *cube) {
     const vxl_walk *walk = self->walk;
     vxl_context *context = walk->editing->context;
-    if (cube->corner[0] >= walk->size[0] || cube->corner[1] >= walk->size[1] ||
-        cube->corner[2] >= walk->size[2])
-        return VXL_OK;
-    step own = {*cube};
+    double share = 1;
+    for (int axis = 0; axis < 3; axis++) {
+        if (cube->corner[axis] >= walk->size[axis])
+            return VXL_OK;
+        share *= (double)vxl_min_size(walk->size[axis] - cube->corner[axis], 1U << cube->levels) /
+                 walk->size[axis];
+    }
+    step own = {*cube, .share_before = self->share_done < 1 ? self->share_done : 1};
     VXL_TRY(vxl_explain_reading(walk->editing, walk->judge(walk->user, self->spaces, cube, &own.survey)));
-    if (own.survey.filling == VXL_NO_VOXEL)
-        return VXL_OK;
-    if (own.survey.filling != VXL_UNIFORM && cube->levels > VXL_CHUNK_LEVELS) {
+    if (own.survey.filling > VXL_UNIFORM && cube->levels > VXL_CHUNK_LEVELS) {
         for (uint32_t child = 0; child < VXL_BLOCK_NODES; child++) {
             const vxl_cube inner = vxl_child_cube(cube, child);
             VXL_TRY(visit(self, &inner));
         }
         return VXL_OK;
     }
+    self->share_done += share;
+    if (own.survey.filling == VXL_NO_VOXEL)
+        return VXL_OK;
     if (own.survey.filling != VXL_UNIFORM)
         VXL_TRY(VXL_PUSH(context, self->chunks, (uint32_t)self->steps.count));
     VXL_TRY(VXL_PUSH(context, self->steps, own));

@@ -118,6 +118,7 @@ static void draw_block(const drawing *draw, int32_t x, int32_t y, int32_t z, uin
     const vxl_row_target *target = draw->target;
     const vxl_open_chunk *open = draw->open;
     const int32_t *size = draw->size;
+    assert(levels > 0);
     const int32_t side = 1 << levels;
     if (x >= size[0] || y >= size[1] || z >= size[2] || x + side <= 0 || y + side <= 0 || z + side <= 0)
         return;
