@@ -18,9 +18,11 @@ static const char formats_help[] = "formats, by OUT's extension (* can be read t
                                    "  .vox     *  MagicaVoxel and Teardown\n"
                                    "  .binvox  *  occupancy in a cube, for ML datasets\n"
                                    "  .schem      a Minecraft schematic for WorldEdit\n"
-                                   "  .npy .npz   NumPy: dense booleans, or sparse coordinates and colours\n"
+                                   "  .npy     *  NumPy: a dense array of booleans, or of one channel\n"
+                                   "  .npz     *  NumPy: sparse coordinates, colours and channels\n"
                                    "  .vdb        OpenVDB, for Blender and Houdini\n"
-                                   "  .nrrd       occupancy for ParaView and 3D Slicer\n"
+                                   "  .nrrd    *  occupancy or one channel, for ParaView and 3D Slicer\n"
+                                   "  .vti        VTK image data, for ParaView\n"
                                    "  .ply        a coloured point at each voxel's centre\n"
                                    "  .glb        a mesh of the exposed faces\n";
 

@@ -58,6 +58,7 @@ static vxl_status convert(conversion *job) {
         VXL_TRY(vxl_combine_volumes(&(vxl_editing){job->context, output, output}, &wanted, &job->combined));
     }
     vxl_volume *volume = job->combined ? job->combined : job->files[0].volume;
+    job->destination.preferred = job->files[0].format->holds_one_of; /* a dense array keeps its channel */
     vxl_written written = {0};
     VXL_TRY(vxl_progress(job->context, VXL_STAGE_WRITE, 0));
     VXL_TRY(vxl_write_file(job->context, volume, &job->destination, &written));
