@@ -10,11 +10,11 @@ const command commands[] = {
     {NULL, VXL_IN_VOXELIZE, .summary = "Turns a 3D model into a coloured sparse voxel octree.",
      .run = run_voxelize},
     {"info", VXL_IN_INFO, 1, "info FILE", "describe a voxel file or a model",
-     "Describes a voxel file (.svo, .svoz, .vox or .binvox), which it validates, a tileset.json, or a\n"
-     "model: its objects, materials, textures and animations. PACK.svoz#N is one tile. The JSON has every\n"
-     "list in full.", run_info},
+     "Describes a voxel file (.svo, .svoz, .vox, .binvox, .npy, .npz or .nrrd), which it validates, a\n"
+     "tileset.json, or a model: its objects, materials, textures and animations. PACK.svoz#N is one tile.\n"
+     "The JSON has every list in full.", run_info},
     {"compare", VXL_IN_COMPARE, 2, "compare A B", "compare two voxel files",
-     "Compares two voxel files (.svo, .svoz, .vox or .binvox) cell by cell. Exits with 0 only if the same\n"
+     "Compares two voxel files of any formats that can be read, cell by cell. Exits with 0 only if the same\n"
      "cells hold the same colours.", run_compare},
     {"convert", VXL_IN_CONVERT, 2, "convert IN OUT", "write a voxel file in another format, edited or coarser",
      "Writes a voxel file in another format, after any operations, or at a coarser level. Operations may be\n"
@@ -151,6 +151,8 @@ static bool take_batch_options(const command_line *line, vxl_batch_options *batc
 bool parse_arguments(int argc, char **argv, arguments *parsed) {
     *parsed = (arguments){commands};
     command_line line = {VXL_IN_ALL_COMMANDS, own_options, &parsed->settings};
+    for (const command *named = commands + 1; named->run && argc > 1; named++)
+        line.likely_taker |= strcmp(argv[1], named->name) == 0 ? named->bit : 0;
     if (!read_command_line(&line, argc, argv))
         return false;
     for (const command *named = commands + 1; named->run && line.operand_count > 0; named++) {
