@@ -1,7 +1,8 @@
 /* A voxel of the band that the surface does not enter looks like the surface voxel at its nearest point.
  * Where that is in another chunk, or missing as under a cap, the point itself is shaded. */
+#include "voxelize/fields/appearance.h"
+
 #include "volume/normal.h"
-#include "voxelize/fields/field_chunk.h"
 #include "voxelize/solid/surface_point.h"
 
 /* In cells. A face that lies between two cells fills the one behind it, so the point is moved off the face.

@@ -2,6 +2,7 @@
  */
 #include "voxelize/fields/field_chunk.h"
 
+#include "voxelize/fields/appearance.h"
 #include "voxelize/solid/borders.h"
 
 /* A surface voxel's centre is nearer than this to its own triangles. */

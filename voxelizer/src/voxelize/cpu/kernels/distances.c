@@ -22,17 +22,16 @@ typedef union lattice {
 } lattice;
 
 /* From a cube's centre to its children's, in a child's sides. */
-static const lattice steps[3] = {
-#define STEP(child, axis) ((float)(((child) >> (axis)&1) | ((child) >> ((axis) + 2) & 2)) - 1.5F)
-#define STEPS_4(first, axis)                                                                                 \
-    STEP(first, axis), STEP((first) + 1, axis), STEP((first) + 2, axis), STEP((first) + 3, axis)
-#define STEPS_16(first, axis)                                                                                \
-    STEPS_4(first, axis), STEPS_4((first) + 4, axis), STEPS_4((first) + 8, axis), STEPS_4((first) + 12, axis)
-#define STEPS_64(axis)                                                                                       \
-    {                                                                                                        \
-        .at = { STEPS_16(0, axis), STEPS_16(16, axis), STEPS_16(32, axis), STEPS_16(48, axis) }              \
-    }
-    STEPS_64(0), STEPS_64(1), STEPS_64(2)};
+// clang-format off
+#define TWICE(...) __VA_ARGS__, __VA_ARGS__
+#define FOUR(...) TWICE(TWICE(__VA_ARGS__))
+#define X_STEPS(low) FOUR(low, (low) + 1)
+#define Y_STEPS(low) FOUR(TWICE(low), TWICE((low) + 1))
+#define Z_STEPS(low) FOUR(FOUR(low), FOUR((low) + 1))
+static const lattice steps[3] = {{.at = {FOUR(X_STEPS(-1.5F), X_STEPS(0.5F))}},
+                                 {.at = {TWICE(Y_STEPS(-1.5F), Y_STEPS(0.5F))}},
+                                 {.at = {Z_STEPS(-1.5F), Z_STEPS(0.5F)}}};
+// clang-format on
 
 typedef struct cube {
     double centre[3];

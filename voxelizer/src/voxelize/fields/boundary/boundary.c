@@ -1,6 +1,9 @@
 /* Runs the boundary's steps in order: the faces, their contacts, their sides, and then the pieces. */
+#include "voxelize/fields/boundary/boundary.h"
+
 #include "base/task_queue.h"
-#include "voxelize/fields/boundary/pieces.h"
+#include "voxelize/fields/boundary/contacts.h"
+#include "voxelize/fields/boundary/patches.h"
 
 enum { FACES_PER_TASK = 1024, PIECES_PER_TASK = 8192, MOST_PIECES = 400000000, MOST_PIECES_IN_LEAF = 256 };
 

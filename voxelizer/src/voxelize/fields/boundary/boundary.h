@@ -3,24 +3,7 @@
  * away. */
 #pragma once
 
-#include "octree/octree.h"
-#include "voxelize/cpu/distances.h"
-#include "voxelize/solid/shell/shell.h"
-
-typedef enum vxl_piece_kind {
-    VXL_PIECE_OF_SHEET, /* both sides are outside */
-    VXL_PIECE_OF_BODY,  /* the inside is behind it */
-    VXL_PIECE_OF_VOID   /* so it is here, but only because it is enclosed: the shell does not say so */
-} vxl_piece_kind;
-
-/* A face of the shell, or a triangle that was cut from one. */
-typedef struct vxl_piece {
-    double corners[3][3];
-    uint32_t face; /* in the shell: its own, or for a cap a neighbour that comes from the scene */
-    vxl_piece_kind kind;
-} vxl_piece;
-
-typedef VXL_LIST(vxl_piece) vxl_pieces;
+#include "voxelize/fields/boundary/pieces.h"
 
 /* Zeroed, it is empty. */
 typedef struct vxl_boundary {

@@ -1,8 +1,10 @@
 /* Finds the pairs of faces that cross or touch. Each leaf of the hierarchy searches for the leaves that meet
  * it and are no smaller, so a huge face costs nothing for the many small ones in its box but what they spend
  * on it. */
+#include "voxelize/fields/boundary/contacts.h"
+
 #include "base/task_queue.h"
-#include "voxelize/fields/boundary/faces.h"
+#include "voxelize/fields/boundary/intersection.h"
 
 /* A leaf tries this many others. Only thousands of long faces that lie side by side have more. */
 enum { MOST_NEIGHBOURS = 2048, NODES_PER_TASK = 1024, BATCH_FACES = 128 };
@@ -126,7 +128,7 @@ static vxl_status search_from(const contact_search *search, const vxl_bvh_node *
     uint32_t neighbours = 0;
     for (uint32_t number = 0; number < nodes->end && neighbours < MOST_NEIGHBOURS;) {
         const vxl_bvh_node *other = &nodes[number];
-        const bool meets = boxes_meet(&own->box, &other->box) & (size_of(&other->box) >= size);
+        const bool meets = size_of(&other->box) >= size && boxes_meet(&own->box, &other->box);
         if (meets && other->end == number + 1 && (size_of(&other->box) > size || other > own)) {
             neighbours++;
             if (batch->count + other[1].first_item - other->first_item > BATCH_FACES)

@@ -1,7 +1,7 @@
 /* Cuts a face along the segments in which others meet it, by a binary space partition. Many segments are
  * first parted by planes across the grid's axes, since those of a convex curve would all lie on one side of
  * each. */
-#include "voxelize/fields/boundary/faces.h"
+#include "voxelize/fields/boundary/cutting.h"
 
 enum { FEW_SEGMENTS = 8, DEEPEST = 128 };
 

@@ -1,5 +1,4 @@
-/* Whether and where two faces meet. */
-#include "voxelize/fields/boundary/faces.h"
+#include "voxelize/fields/boundary/intersection.h"
 
 /* One face's corners against another's plane. */
 typedef struct heights {

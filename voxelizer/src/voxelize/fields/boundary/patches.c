@@ -1,8 +1,10 @@
 /* A patch is a connected set of faces of one part that nothing crosses or touches. All of it is buried or
  * none is, so its largest face is tested for all. */
+#include "voxelize/fields/boundary/patches.h"
+
 #include "base/sets.h"
 #include "base/task_queue.h"
-#include "voxelize/fields/boundary/faces.h"
+#include "voxelize/fields/boundary/sides.h"
 
 enum { FACES_PER_TASK = 4096 };
 /* For a point, in place of a face that uses it. */

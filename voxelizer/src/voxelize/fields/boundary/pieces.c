@@ -2,6 +2,10 @@
  * triangulated. */
 #include "voxelize/fields/boundary/pieces.h"
 
+#include "voxelize/fields/boundary/patches.h"
+#include "voxelize/fields/boundary/sides.h"
+#include "voxelize/fields/boundary/voids.h"
+
 /* In cells. Distances are found in floats, whose error grows with a piece's length, so a longer one near the
  * grid is halved. Pieces that may face a void are far shorter, since each is judged at one point. */
 enum { LONGEST_PIECE = 4096, LONGEST_BESIDE_VOID = 8 };
@@ -17,10 +21,12 @@ static vxl_status triangulate(const piece_maker *own, const vxl_convex *polygon,
     uint32_t sides = own_sides;
     if (own->rules->enclosed) {
         const vxl_point point = vxl_point_within(polygon);
-        sides |= !(sides & VXL_INSIDE_BEHIND) && vxl_faces_void(own->rules, own->face, point.at, -1)
+        sides |= !(sides & VXL_INSIDE_BEHIND) &&
+                         vxl_faces_void(own->rules->faces, own->rules->enclosed, own->face, point.at, -1)
                      ? VXL_INSIDE_BEHIND
                      : 0;
-        sides |= !(sides & VXL_INSIDE_IN_FRONT) && vxl_faces_void(own->rules, own->face, point.at, 1)
+        sides |= !(sides & VXL_INSIDE_IN_FRONT) &&
+                         vxl_faces_void(own->rules->faces, own->rules->enclosed, own->face, point.at, 1)
                      ? VXL_INSIDE_IN_FRONT
                      : 0;
     }

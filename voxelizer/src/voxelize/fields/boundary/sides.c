@@ -1,6 +1,8 @@
 /* Tells which sides of a face are inside, from the winding number along a ray that follows one of the grid's
  * axes. */
-#include "voxelize/fields/boundary/faces.h"
+#include "voxelize/fields/boundary/sides.h"
+
+#include "voxelize/fields/boundary/intersection.h"
 
 /* Whether the ray passes on the left of an edge that is given relative to it. The reversed edge gives the
  * exact opposite, also where the ray meets it, so a ray passes through just one of two neighbours. */

@@ -1,6 +1,8 @@
 /* An enclosed space is known only by its cells. A face bounds one where it sees the centre of such a cell
  * nearby. */
-#include "voxelize/fields/boundary/pieces.h"
+#include "voxelize/fields/boundary/voids.h"
+
+#include "voxelize/fields/boundary/sides.h"
 #include "voxelize/solid/borders.h"
 
 /* Cells are tried in a cube of this side. Even in a room's corner it has one that no wall enters. */
@@ -41,8 +43,9 @@ static bool is_in_sight(const vxl_face_set *faces, const double from[3], const d
     return true;
 }
 
-bool vxl_faces_void(const vxl_piece_rules *rules, uint32_t face, const double point[3], double side) {
-    const double *normal = rules->faces->normals[face].at;
+bool vxl_faces_void(const vxl_face_set *faces, const vxl_octree *enclosed, uint32_t face,
+                    const double point[3], double side) {
+    const double *normal = faces->normals[face].at;
     for (int i = 0; i < SIDE * SIDE * SIDE; i++) {
         const int steps[3] = {i % SIDE, i / SIDE % SIDE, i / SIDE / SIDE};
         double centre[3];
@@ -50,12 +53,12 @@ bool vxl_faces_void(const vxl_piece_rules *rules, uint32_t face, const double po
         bool is_in_grid = true;
         for (int axis = 0; axis < 3; axis++) {
             centre[axis] = floor(point[axis] + side * normal[axis]) + steps[axis] + 1 - SIDE / 2.0;
-            is_in_grid &= centre[axis] > 0 && centre[axis] < rules->size[axis];
+            is_in_grid &= centre[axis] > 0 && centre[axis] < enclosed->size[axis];
             cell.corner[axis] = is_in_grid ? (uint32_t)centre[axis] : 0;
         }
         if (is_in_grid && side * vxl_height_above(centre, point, normal) > 0 &&
-            vxl_node_of(rules->enclosed, &cell) == VXL_PROXY_INTERIOR &&
-            is_in_sight(rules->faces, point, centre) && !vxl_is_point_inside(rules->faces, centre))
+            vxl_node_of(enclosed, &cell) == VXL_PROXY_INTERIOR && is_in_sight(faces, point, centre) &&
+            !vxl_is_point_inside(faces, centre))
             return true;
     }
     return false;
