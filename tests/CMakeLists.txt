@@ -57,6 +57,7 @@ add_command_tests(auto images named_files stated_axes)
 add_command_tests("gpu;cpu" exports materials output shapes shards)
 add_command_tests(auto assimp_models baked batch batch_files job_units masters confinement examples gltf imports models obj palettes parts ply poses svoz
                   tilesets usage layers circles platform)
+add_command_tests(auto format_lists job_scenes locations property_tables)
 add_command_tests(auto option_names replacing strays units)
 add_command_tests(auto 3mf archives collada fbx fbx_poses gltf_compression gltf_textures ifc image_formats stl texture_search)
 add_command_tests("gpu;cpu" large_textures udim)

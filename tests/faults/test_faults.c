@@ -398,7 +398,12 @@ TEST(batches) {
     static const char *const keys[] = {
         "\"format\": \"schem\", \"height\": 4, \"pattern\": \"{ball,puppet}.*\"",
         "\"format\": \"tiles\", \"voxelSize\": 0.9, \"tileSize\": 8, \"subtreeSize\": 2, \"pattern\": "
-        "\"castle.*\", \"discardOutliers\": true, \"keepList\": \"" SAMPLE("keep/names.txt") "\""};
+        "\"castle.*\", \"discardOutliers\": true, \"keepList\": \"" SAMPLE("keep/names.txt") "\"",
+        "\"format\": [\"npy\", \"glb\", \"svoz\"], \"height\": 4, \"ids\": \"object\", \"pattern\": "
+        "\"castle.*\"",
+        "\"format\": \"tiles\", \"content\": \"glb\", \"voxelSize\": 4, \"ids\": \"file\", \"pattern\": "
+        "\"ball.*\", "
+        "\"location\": {\"longitude\": 2, \"latitude\": 48}"};
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         FILE *job = fopen(scratch_path("job.json"), "w");
         fprintf(job, "{\"source\": \"%s\", \"destination\": \"out\", %s}", SAMPLE("in"), keys[i]);

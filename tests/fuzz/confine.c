@@ -1,6 +1,6 @@
 /* Keeps an input to our own code and to the samples' folder. A job that would write outside its destination
  * is stopped before it does. */
-#include "batch/job.h"
+#include "batch/job_file.h"
 #include "fuzz.h"
 #include "import/assimp/assimp.h"
 

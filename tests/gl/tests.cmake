@@ -2,7 +2,7 @@
 
 add_c_tests(gpu gl traversal)
 add_c_tests(auto auto channel_views lighting render streaming)
-add_command_tests(auto screenshots tiles_on_screen window)
+add_command_tests(auto models_on_screen screenshots slices tiles_on_screen window)
 target_link_libraries(test_gl PRIVATE test_frames)
 target_link_libraries(test_traversal PRIVATE headless_gl)
 
