@@ -28,8 +28,8 @@ def libigl(work: Path) -> Peer:
     """Debian has no libigl for Python, so this installs conda-forge's if micromamba is there."""
     folder = work / "igl"
     if not folder.exists() and shutil.which("micromamba"):
-        subprocess.run(["micromamba", "create", "-y", "-q", "-p", folder, "-c", "conda-forge", "igl", "numpy"],
-                       stdout=subprocess.DEVNULL, check=False)
+        subprocess.run(["micromamba", "create", "-y", "-q", "-p", folder, "-c", "conda-forge", "igl",
+                        "numpy"], stdout=subprocess.DEVNULL, check=False)
     return Peer("libigl", "dense distance, signed by fast winding numbers",
                 [[str(folder / "bin/python"), driver("igl"), ARRAYS_FILE, "{size}", "out.npy"]], "out.npy")
 
@@ -52,7 +52,8 @@ def time_fields(voxelizer: Voxelizer, own_models: list[Path], with_peers: bool, 
     inputs = prepare(Workload(NAME, models.bunny, BAND_SIZE), voxelizer.work)
     cases = cases_for("bunny", inputs / MODEL_FILE)
     band, dense, _coverage = cases
-    others = {"dense bunny": prepare(Workload(NAME, models.dense_bunny, BAND_SIZE), voxelizer.work) / MODEL_FILE}
+    dense_bunny = prepare(Workload(NAME, models.dense_bunny, BAND_SIZE), voxelizer.work)
+    others = {"dense bunny": dense_bunny / MODEL_FILE}
     for name, model in (others | {model.name: model.resolve() for model in own_models}).items():
         cases |= cases_for(name, model)
     ours = best_in_turns(voxelizer, cases, runs)

@@ -1,4 +1,4 @@
-"""Times voxelizer and its peers, scaling, solids, colours, fields, formats, batches, loading and the viewer."""
+"""Times voxelizer beside its peers, and then each of its features."""
 
 import argparse
 import os

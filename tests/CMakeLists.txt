@@ -51,6 +51,7 @@ target_sources(test_options PRIVATE ../common/options.c) # which a shared librar
 target_link_libraries(test_baked PRIVATE PkgConfig::VOXELIZER_ZLIB)
 
 add_c_tests("${devices}" fields)
+add_command_tests("gpu;cpu" fields)
 add_c_tests(auto operation_channels operations volume_channels)
 add_command_tests(auto stored_channels)
 add_command_tests(auto images named_files stated_axes)

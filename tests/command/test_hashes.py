@@ -193,6 +193,15 @@ def ids(run):
     run.batch("cut", format="svoz", height=60, solid=True, keepList="keep.txt", bounds=[1, 0.2, 1, 4, 2, 3])
 
 
+def fields(run):
+    for running in ("", "--threads 1 --memory 1M"):
+        for line in ("lighthouse.glb 70 out.svoz --with distance,coverage,normal",
+                     "objects.glb 50 out.svoz --with distance --ids object --rotate 0,90,0",
+                     "open.glb 30 out.npy --with distance",
+                     "nested.glb 40 out.npy --with coverage --solid=enclosed"):
+            run.voxelize(line, running)
+
+
 def tilesets(run):
     # Where a pack ends depends on compressed sizes, unless packs are as large or as small as they can be.
     packs = {"format": "tiles", "batchedFileSize": "1G"}
@@ -215,7 +224,7 @@ def tilesets(run):
         run.convert(f"{pack} out.svoz --level 4")
 
 
-GROUPS = [cells, models_and_shapes, sizes, formats, conversions, threads_and_memory, ids, tilesets]
+GROUPS = [cells, models_and_shapes, sizes, formats, conversions, threads_and_memory, ids, fields, tilesets]
 
 
 def fresh_hashes(device, groups):

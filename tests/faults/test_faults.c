@@ -334,6 +334,8 @@ TEST(voxelizing) {
                           {voxelize, SAMPLE("in/ball.obj"), "a.svoz", .shape.solid = VXL_SOLID_CENTRES},
                           {voxelize, SAMPLE("in/castle.obj"), "a.svo", .shape.solid = VXL_SOLID_ENCLOSED,
                            .save.flags = VXL_SAVE_DAG},
+                          {voxelize, SAMPLE("in/castle.obj"), "a.svoz", .shape.solid = VXL_SOLID_ENCLOSED,
+                           .shape.channels = 1 << VXL_CHANNEL_DISTANCE | 1 << VXL_CHANNEL_COVERAGE},
                           {go_through_stages, "arrays", "a.svo"},
                           {go_through_stages, "arrays", "a.npz", .shape.solid = VXL_SOLID_FILLED}};
     fail_all(tasks, COUNT_OF(tasks));
