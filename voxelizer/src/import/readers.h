@@ -8,7 +8,7 @@
 /* clang-format off */
 #define VXL_READERS(X)                                                                                       \
     X(baked) X(obj) X(ply) X(stl) X(off) X(gltf) X(fbx) X(3mf) X(ifc) X(zip) X(las) X(pcd) X(xyz)            \
-    X(usd) X(step) X(other_archive) X(assimp)
+    X(usd) X(step) X(other_archive) X(other_scan) X(assimp)
 /* clang-format on */
 
 /* A reader sets one of `read`, `read_copy` and `refusal`. Its messages leave out the model's name. */

@@ -23,3 +23,7 @@ const vxl_reader vxl_other_archive_reader = {
     VXL_NAMES(".7z", ".rar", ".tar", ".tar.gz", ".tgz"),
     .refusal =
         "it is an archive other than a .zip, which is not read; unpack it, and name the model that it holds"};
+const vxl_reader vxl_other_scan_reader = {VXL_NAMES(".e57", ".ptx", ".rcp", ".rcs", ".fls"),
+                                          .refusal =
+                                              "it is a scanner's format that is not read; open it in a "
+                                              "program such as CloudCompare, and export it as LAS or PLY"};

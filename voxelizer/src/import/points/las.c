@@ -33,7 +33,7 @@ typedef struct las_file {
     vxl_import *import;
     vxl_record_layout layout;
     vxl_las_units from_keys, from_wkt;
-    uint32_t chunk_points;
+    vxl_laz_compression compression;
 } las_file;
 
 #define HEADER(las, type, offset) VXL_UNALIGNED(type, (las)->import->head + (offset))
@@ -94,7 +94,8 @@ static vxl_status read_record(las_file *las, uint16_t id, size_t offset, size_t 
     else if (status == VXL_OK && id == WKT_RECORD)
         vxl_read_wkt(body.data, &las->from_wkt);
     else if (status == VXL_OK)
-        las->chunk_points = VXL_UNALIGNED(uint32_t, body.data + LASZIP_CHUNK_POINTS);
+        las->compression = (vxl_laz_compression){VXL_UNALIGNED(uint16_t, body.data),
+                                                 VXL_UNALIGNED(uint32_t, body.data + LASZIP_CHUNK_POINTS)};
     vxl_unmap(&body);
     return status;
 }
@@ -151,7 +152,7 @@ static vxl_status read_las(vxl_import *import) {
     VXL_TRY(apply_units(&las));
     vxl_cloud_file file;
     if (HEADER(&las, uint8_t, POINT_FORMAT) & COMPRESSED_BITS) {
-        VXL_TRY(vxl_open_laz(import, &las.layout, las.chunk_points, &file));
+        VXL_TRY(vxl_open_laz(import, &las.layout, las.compression, &file));
     } else {
         VXL_TRY(vxl_check_records(import, &las.layout));
         VXL_TRY(vxl_open_records(import->context, &las.layout, &file));

@@ -13,6 +13,12 @@ typedef struct vxl_las_units {
 void vxl_read_geo_keys(const vxl_mapping *keys, vxl_las_units *units);
 void vxl_read_wkt(const char *text, vxl_las_units *units);
 
-/* laz.c. `layout` is that of the records before they were compressed, `chunk_points` at a time. */
-vxl_status vxl_open_laz(const vxl_import *import, const vxl_record_layout *layout, uint32_t chunk_points,
-                        vxl_cloud_file *file);
+/* From LASzip's own record. */
+typedef struct vxl_laz_compression {
+    uint16_t method;
+    uint32_t chunk_points;
+} vxl_laz_compression;
+
+/* laz.c. `layout` is that of the records before they were compressed. */
+vxl_status vxl_open_laz(const vxl_import *import, const vxl_record_layout *layout,
+                        vxl_laz_compression compression, vxl_cloud_file *file);

@@ -22,15 +22,16 @@ int32_t laszip_close_reader(void *decoder);
 
 #define FUNCTIONS(X)                                                                                         \
     X(laszip_create)                                                                                         \
-    X(laszip_destroy) X(laszip_get_error) X(laszip_decompress_selective) X(laszip_open_reader)               \
-        X(laszip_get_point_pointer) X(laszip_seek_point) X(laszip_read_point) X(laszip_close_reader)
+    X(laszip_destroy)                                                                                        \
+    X(laszip_get_error) X(laszip_decompress_selective) X(laszip_open_reader) X(laszip_get_point_pointer)     \
+        X(laszip_seek_point) X(laszip_read_point) X(laszip_close_reader)
 VXL_LIBRARY(laszip, VXL_LASZIP_FILE, FUNCTIONS);
 
 /* Of the layers that LAS 1.4's formats are compressed in, x and y are always read. */
 enum { Z_LAYER = 0x1, FLAGS_LAYER = 0x4, COLOUR_LAYER = 0x100 };
 /* A laszip_point starts as a record of format 0 does, whatever the file's format is. */
 enum { COLOUR_OFFSET = 40, POINT_BYTES = COLOUR_OFFSET + 3 * sizeof(uint16_t), WITHHELD_FLAG = 0x80 };
-enum { USUAL_CHUNK_POINTS = 50000, MOST_POINTS_PER_BYTE = 10000 };
+enum { FIRST_CHUNKED_METHOD = 2, USUAL_CHUNK_POINTS = 50000, MOST_POINTS_PER_BYTE = 10000 };
 
 typedef struct laz_source {
     vxl_record_source records; /* the layout is that of a laszip_point */
@@ -61,8 +62,8 @@ static vxl_status check(vxl_point_reader *reader, int32_t failure) {
         return VXL_OK;
     char *message = NULL;
     laszip.laszip_get_error(((decoder *)reader->decoder)->handle, &message);
-    return VXL_FAIL(&reader->context, VXL_ERROR_DATA, "it is truncated or damaged; LASzip says: %s",
-                    message ? message : "");
+    return VXL_FAIL(&reader->context, VXL_ERROR_DATA,
+                    "LASzip cannot read it (%s); get the file again, " WAY_OUT, message ? message : "");
 }
 
 static vxl_status open_decoder(vxl_point_reader *reader) {
@@ -107,15 +108,41 @@ static vxl_status read_laz(const vxl_point_source *source, vxl_point_reader *rea
     return VXL_OK;
 }
 
-/* Whole chunks, since LASzip can start only at those. It gives chunks of varying size as 0 or UINT32_MAX. */
+/* Whole chunks, since LASzip can start only at those. It gives chunks of varying size as UINT32_MAX. */
 static size_t points_in_part(uint32_t chunk_points) {
     if (chunk_points == 0 || chunk_points > 100 * USUAL_CHUNK_POINTS)
         return 10 * (size_t)USUAL_CHUNK_POINTS;
     return (size_t)chunk_points * ((USUAL_CHUNK_POINTS - 1) / chunk_points + 1);
 }
 
-vxl_status vxl_open_laz(const vxl_import *import, const vxl_record_layout *layout, uint32_t chunk_points,
-                        vxl_cloud_file *file) {
+/* LASzip may crash on a file that has lost its end, where the table of its chunks is. The points start with
+ * the table's offset, or with -1 if the file ends with that. The table starts with its version and its count.
+ */
+static vxl_status check_chunks(const vxl_import *import, const vxl_record_layout *layout,
+                               vxl_laz_compression compression) {
+    const vxl_input *file = &import->file;
+    uint64_t offset = 0;
+    uint32_t table[2] = {0};
+    bool is_whole =
+        layout->start + sizeof offset <= file->bytes && layout->count / MOST_POINTS_PER_BYTE <= file->bytes;
+    if (is_whole && compression.method >= FIRST_CHUNKED_METHOD) {
+        VXL_TRY(vxl_input_read(import->context, file, layout->start, &offset, sizeof offset));
+        if (offset == UINT64_MAX)
+            VXL_TRY(
+                vxl_input_read(import->context, file, file->bytes - sizeof offset, &offset, sizeof offset));
+        if (offset > layout->start && offset <= file->bytes - sizeof table)
+            VXL_TRY(vxl_input_read(import->context, file, offset, table, sizeof table));
+        is_whole = table[0] == 0 && table[1] <= file->bytes && compression.chunk_points > 0 &&
+                   (uint64_t)table[1] * compression.chunk_points >= layout->count;
+    }
+    return is_whole
+               ? VXL_OK
+               : VXL_FAIL(import->context, VXL_ERROR_DATA,
+                          "it is truncated or damaged: it lacks compressed points that its header announces");
+}
+
+vxl_status vxl_open_laz(const vxl_import *import, const vxl_record_layout *layout,
+                        vxl_laz_compression compression, vxl_cloud_file *file) {
     vxl_context *context = import->context;
     const vxl_status status = vxl_library_load(context, &laszip_library);
     if (status == VXL_ERROR_FILE)
@@ -124,13 +151,11 @@ vxl_status vxl_open_laz(const vxl_import *import, const vxl_record_layout *layou
                         "; install that (conda-forge's package "
                         "laszip) and add its folder to LD_LIBRARY_PATH, " WAY_OUT);
     VXL_TRY(status);
-    if (layout->start >= import->file.bytes || layout->count / MOST_POINTS_PER_BYTE > import->file.bytes)
-        return VXL_FAIL(context, VXL_ERROR_DATA,
-                        "it is truncated: it is too short for the points that its header announces");
+    VXL_TRY(check_chunks(import, layout, compression));
     laz_source *laz = NULL;
     VXL_TRY(VXL_ALLOCATE(context, laz, 1));
     const bool has_colours = layout->fields[VXL_POINT_RED].type != VXL_NO_NUMBER;
-    laz->part_points = points_in_part(chunk_points);
+    laz->part_points = points_in_part(compression.chunk_points);
     laz->records = (vxl_record_source){{read_laz, close_decoder,
                                         .parts = (layout->count + laz->part_points - 1) / laz->part_points,
                                         .attributes = has_colours ? VXL_POINT_COLOURS : 0},
@@ -146,9 +171,9 @@ vxl_status vxl_open_laz(const vxl_import *import, const vxl_record_layout *layou
 
 #else
 
-vxl_status vxl_open_laz(const vxl_import *import, const vxl_record_layout *layout, uint32_t chunk_points,
-                        vxl_cloud_file *file) {
-    (void)layout, (void)chunk_points, (void)file;
+vxl_status vxl_open_laz(const vxl_import *import, const vxl_record_layout *layout,
+                        vxl_laz_compression compression, vxl_cloud_file *file) {
+    (void)layout, (void)compression, (void)file;
     return VXL_FAIL(import->context, VXL_ERROR_DATA,
                     "it is LAZ, and this voxelizer was built without LASzip; build it with that, " WAY_OUT);
 }

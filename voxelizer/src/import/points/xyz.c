@@ -112,6 +112,12 @@ static vxl_status choose_separator(text_file *file) {
             return VXL_OK;
         }
     }
+    /* If only a value is wrong, reading the row names it. */
+    for (const char *separator = "\t;|, "; file->heading && *separator; separator++) {
+        layout->syntax.separator = *separator;
+        if (split(file, row, *separator) == layout->columns)
+            return VXL_OK;
+    }
     if (!file->heading)
         return fail_at_line(file, row,
                             "it does not start with three numbers for x, y and z; correct it, or add a first "
