@@ -71,7 +71,8 @@ def time_points(voxelizer: Voxelizer, with_peer: bool, runs: int) -> dict[str, C
             cloud = Path(name, "cloud" + extension)
             write_torus(cloud)
             for size in sizes:
-                command = [str(voxelizer.program), str(cloud), str(size), "out.svo", "--fit", "longest", "--json"]
+                command = [str(voxelizer.program), str(cloud), str(size), "out.svo", "--fit", "longest",
+                           "--json"]
                 best = min((measure_process(command, cloud.parent, {}) for _ in range(runs)),
                            key=lambda run: run.seconds)
                 results[f"{extension} at {size}"] = Cloud(

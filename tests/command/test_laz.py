@@ -41,7 +41,8 @@ class Laz(CloudTest):
 
     def test_each_point_format_gives_what_its_las_does(self):
         for form in range(11):
-            self.write_both(POINTS, form, 4 if form > 5 else 3, withheld=[1], records=[geo_keys({3076: 9002})],
+            self.write_both(POINTS, form, 4 if form > 5 else 3, withheld=[1],
+                            records=[geo_keys({3076: 9002})],
                             spare=form % 2)
             with self.subTest(form):
                 self.assertEqual(self.result("a.laz")[:2], (3, 0.3048))

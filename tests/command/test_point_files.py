@@ -3,7 +3,8 @@ import math
 import struct
 
 from harness import GREY
-from samples_points import (LAS_FORMATS, NORMAL, POINTS, cloud_pcd, cloud_ply, geo_keys, las, packed_colour, pcd,
+from samples_points import (LAS_FORMATS, NORMAL, POINTS, cloud_pcd, cloud_ply, geo_keys, las, packed_colour,
+                            pcd,
                             text, wkt)
 from test_ply import CORNERS, FORMATS, RGB, XYZ, ply
 from test_points import CloudTest, random_points
@@ -27,7 +28,8 @@ class Text(CloudTest):
         german = text(POINTS, ";").replace(".", ",")
         files = {
             "plain": plain, "no last line end": plain.strip(), "CRLF": plain.replace("\n", "\r\n"),
-            "CR": commas.replace("\n", "\r"), "BOM": commas.encode("utf-8-sig"), "UTF-16": commas.encode("utf-16"),
+            "CR": commas.replace("\n", "\r"), "BOM": commas.encode("utf-8-sig"),
+            "UTF-16": commas.encode("utf-16"),
             "tabs": text(POINTS, "\t"), "aligned": " " + text(POINTS, "  \t "), "commas": text(POINTS, ", "),
             "bars": text(POINTS, "|"), "semicolons": german, "decimal commas": plain.replace(".", ","),
             "quotes": text(each(lambda *row: [f'"{value}"'.replace(".", ",") for value in row]), ","),
@@ -72,7 +74,8 @@ class Text(CloudTest):
         points = random_points(12_000)
         wanted = self.voxels("a.ply", cloud_ply(points, kind="double"), "--voxel-size", 0.01)
         for end in ("\n", "\r\n", "\r"):
-            self.assertEqual(self.voxels("a.xyz", text(points).replace("\n", end), "--voxel-size", 0.01), wanted)
+            self.assertEqual(self.voxels("a.xyz", text(points).replace("\n", end), "--voxel-size", 0.01),
+                             wanted)
         for lead in range(8):
             self.voxels("a.xyz", " " * lead + "1 2 3\r\n" * 80_000)
             self.assertEqual(self.facts["points"], 80_000)
@@ -111,7 +114,8 @@ class Ply(CloudTest):
         for form in FORMATS:
             for place, colour, rows in [("float", "uchar", POINTS), ("double", "ushort", scaled(257)),
                                         ("int", "float", whole), ("float", "double", scaled(1 / 255))]:
-                properties = [f"{place} {axis}" for axis in "xyz"] + [name.replace("uchar", colour) for name in RGB]
+                properties = [f"{place} {axis}" for axis in "xyz"] + [name.replace("uchar", colour)
+                                                                      for name in RGB]
                 with self.subTest((form, place, colour)):
                     self.assertEqual(self.voxels("a.ply", ply(form, ("vertex", properties, rows))), CELLS)
 
@@ -123,13 +127,15 @@ class Ply(CloudTest):
         for form in FORMATS:
             for elements in [(vertices, no_faces, camera), (camera, vertices), (listing,)]:
                 self.assertEqual(self.voxels("a.ply", ply(form, *elements)), CELLS)
-                self.assertEqual(set(self.rows("a.ply", ply(form, *elements), "3f3x", "--with", "normal").values()),
+                self.assertEqual(set(self.rows("a.ply", ply(form, *elements), "3f3x", "--with",
+                                               "normal").values()),
                                  {(0, 0, -1)})
         self.assertEqual(self.voxels("a.ply", cloud_ply(POINTS, "ascii").decode().encode("utf-16")), CELLS)
 
     def test_a_wrong_count_is_refused(self):
         for form in FORMATS:
-            self.assert_unreadable("a.ply", cloud_ply(POINTS, form).replace(b"vertex 4", b"vertex 5"), "truncated")
+            self.assert_unreadable("a.ply", cloud_ply(POINTS, form).replace(b"vertex 4", b"vertex 5"),
+                                   "truncated")
             self.assert_unreadable("a.ply", cloud_ply(POINTS, form).replace(b"vertex 4", b"vertex 3"),
                                    "one of the two is wrong")
 
@@ -155,7 +161,8 @@ class Pcd(CloudTest):
             content = pcd(form, fields, rows, height=2)
             self.assertEqual(self.voxels("a.pcd", content), GREY_CELLS)
             self.assertEqual((self.facts["points"], self.facts["warnings"]), (4, []))
-            self.assertEqual(set(self.rows("a.pcd", content, "3f3x", "--with", "normal").values()), {(0, 1, 0)})
+            self.assertEqual(set(self.rows("a.pcd", content, "3f3x", "--with", "normal").values()),
+                             {(0, 1, 0)})
 
     def test_damage_is_refused(self):
         for form, words in zip(PCD_FORMS, ["truncated", "truncated", "does not fit its header"]):
@@ -163,7 +170,8 @@ class Pcd(CloudTest):
         packed = cloud_pcd(POINTS, "binary_compressed")
         self.assert_unreadable("a.pcd", packed[:-5] + b"\xff" * 5, "compressed data is damaged")
         self.assert_unreadable("a.pcd", packed.replace(b"x y z", b"x y w"), "FIELDS lack x, y or z")
-        self.assert_unreadable("a.pcd", packed.replace(b"SIZE 4", b"SIZE 3"), "field 1 cannot have a SIZE of 3")
+        self.assert_unreadable("a.pcd", packed.replace(b"SIZE 4", b"SIZE 3"),
+                               "field 1 cannot have a SIZE of 3")
 
 
 class Las(CloudTest):
@@ -190,16 +198,20 @@ class Las(CloudTest):
         for records, metres, height in [
                 ({}, None, 2.5), ({"records": [geo_keys({1024: 1, 3076: 9001})]}, 1, 2.5),
                 ({"records": [geo_keys({3076: 9001, 4099: 9002})]}, 1, 0.762),
-                ({"records": [wkt(feet)]}, 0.304800609601219, 2.5), ({"extended": [wkt(second)]}, 0.3048, 2.5),
-                ({"records": [wkt(f'COMPD_CS["c",{feet},VERT_CS["d",UNIT["metre",1]]]')]}, 0.304800609601219, 8.2021)]:
+                ({"records": [wkt(feet)]}, 0.304800609601219, 2.5),
+                ({"extended": [wkt(second)]}, 0.3048, 2.5),
+                ({"records": [wkt(f'COMPD_CS["c",{feet},VERT_CS["d",UNIT["metre",1]]]')]}, 0.304800609601219,
+                 8.2021)]:
             facts = self.report("info", self.write("a.las", las(POINTS, 6, 4, **records)))
-            self.assertEqual((facts["metres_per_unit"], round(facts["bounds"]["max"][1], 4)), (metres, height))
+            self.assertEqual((facts["metres_per_unit"], round(facts["bounds"]["max"][1], 4)),
+                             (metres, height))
         for record in (wkt(degrees), geo_keys({1024: 2})):
             self.assert_unreadable("a.las", las(POINTS, records=[record]), "degrees of longitude.*reproject")
 
     def test_damage_is_refused(self):
         whole = las(POINTS)
-        for content, words in [(whole[:-1], "ends after 3 of the 4 points"), (whole[:200], "within its header"),
+        for content, words in [(whole[:-1], "ends after 3 of the 4 points"),
+                               (whole[:200], "within its header"),
                                (whole[:104] + b"\x0b" + whole[105:], "point format 11"),
                                (whole[:105] + b"\x14" + whole[106:], "header is damaged"),
                                (b"~VERSION INFORMATION\n", "not a LAS point cloud"),

@@ -20,7 +20,8 @@ class Open3d(CommandTest):
         normals = chance.normal(size=(count, 3)) + (0, 3, 0)
         normals /= np.linalg.norm(normals, axis=1, keepdims=True)
         cloud = open3d.geometry.PointCloud()
-        cloud.points = open3d.utility.Vector3dVector((cells + chance.uniform(0.01, 0.99, (count, 3))) * VOXEL_SIZE)
+        cloud.points = open3d.utility.Vector3dVector((cells + chance.uniform(0.01, 0.99, (count, 3)))
+                                                     * VOXEL_SIZE)
         cloud.colors = open3d.utility.Vector3dVector(colours)
         cloud.normals = open3d.utility.Vector3dVector(normals)
 
@@ -31,7 +32,8 @@ class Open3d(CommandTest):
         mean_normals = sums[:, 3:] / np.linalg.norm(sums[:, 3:], axis=1, keepdims=True)
 
         for name, options in [("a.ply", {}), ("a.ply", {"write_ascii": True}), ("a.pcd", {}),
-                              ("a.pcd", {"write_ascii": True}), ("a.pcd", {"compressed": True}), ("a.xyz", {}),
+                              ("a.pcd", {"write_ascii": True}), ("a.pcd", {"compressed": True}),
+                              ("a.xyz", {}),
                               ("a.xyzn", {}), ("a.xyzrgb", {}), ("a.pts", {})]:
             with self.subTest((name, options)):
                 self.assertTrue(open3d.io.write_point_cloud(str(self.folder / name), cloud, **options))

@@ -7,7 +7,7 @@ import struct
 import zipfile
 from fractions import Fraction
 
-from harness import DEMO_MODEL, FORMATS, GREY, CommandTest, read_svo
+from harness import DEMO_MODEL, FORMATS, GREY, SANITIZED, CommandTest, read_svo
 from samples_points import POINTS, cloud_ply, las, text
 
 
@@ -22,8 +22,10 @@ def srgb(light):
 def by_cell(points, origin, voxel_size, size):
     groups = collections.defaultdict(list)
     for point in points:
-        places = [(Fraction(point[axis]) - Fraction(origin[axis])) / Fraction(voxel_size) for axis in range(3)]
-        groups[tuple(min(max(math.floor(place), 0), side - 1) for place, side in zip(places, size))].append(point)
+        places = [(Fraction(point[axis]) - Fraction(origin[axis])) / Fraction(voxel_size)
+                  for axis in range(3)]
+        groups[tuple(min(max(math.floor(place), 0), side - 1) for place,
+                     side in zip(places, size))].append(point)
     return groups
 
 
@@ -37,11 +39,11 @@ class CloudTest(CommandTest):
     def voxels(self, name, content, *options):
         """At a voxel size of 1, unless the options give a height or another."""
         self.write(name, content)
-        sized = options and (isinstance(options[0], int) or options[0] == "--voxel-size")
         if options and isinstance(options[0], int):
-            self.facts = self.report(name, options[0], "out.svo", *options[1:])
+            arguments = [options[0], "out.svo", *options[1:]]
         else:
-            self.facts = self.report(name, "out.svo", *(() if sized else ("--voxel-size", 1)), *options)
+            arguments = ["out.svo", *([] if "--voxel-size" in options else ["--voxel-size", 1]), *options]
+        self.facts = self.report(name, *arguments)
         return read_svo(self.folder / "out.svo")
 
     def rows(self, name, content, layout, *options):
@@ -79,10 +81,12 @@ class Cells(CloudTest):
         records = [chance.randbytes(record.size) for _ in range(500_000)]
         names = [f"short {axis}" for axis in "xyz"] + ["uchar red", "uchar green", "uchar blue"]
         header = text([["property", name] for name in names + [f"char n{axis}" for axis in "xyz"]],
-                      heading="ply\nformat binary_little_endian 1.0\nelement vertex 500000\n") + "end_header\n"
+                      heading="ply\nformat binary_little_endian 1.0\nelement vertex 500000\n")
+        header += "end_header\n"
         self.write("a.ply", header.encode() + b"".join(records))
         self.write("b.ply", header.encode() + b"".join(reversed(records)))
-        for options in [(12, "a.svoz", "--with", "normal"), (200, "a.svoz", "--with", "normal"), (200, "a.svo"),
+        for options in [(12, "a.svoz", "--with", "normal"), (200, "a.svoz", "--with", "normal"),
+                        (200, "a.svo"),
                         (200, "a.binvox")]:
             results = set()
             for model, *limits in [("a.ply", "--threads", 1), ("b.ply", "--threads", 5),
@@ -106,7 +110,8 @@ class Cells(CloudTest):
         self.assertEqual(set(cut), {(0, 0, 0), (1, 0, 1)})
 
     def test_a_voxel_size_keeps_each_point_in_its_cell_of_the_lattice(self):
-        self.assertEqual(set(self.voxels("a.xyz", "-0.0001 0 0\n0 0 0\n2 0 0\n")), {(0, 0, 0), (1, 0, 0), (3, 0, 0)})
+        self.assertEqual(set(self.voxels("a.xyz", "-0.0001 0 0\n0 0 0\n2 0 0\n")),
+                         {(0, 0, 0), (1, 0, 0), (3, 0, 0)})
         self.assertEqual(self.voxels("a.xyz", "7 8 9\n"), {(0, 0, 0): GREY})
         self.assertEqual(self.facts["origin"], [7, 8, 9])
 
@@ -118,7 +123,8 @@ class Cells(CloudTest):
                               (("--rotate", "0,0,30"),
                                lambda x, y, z: (cosine * x - sine * y, sine * x + cosine * y, z))]:
             turned = text((*turn(*point[:3]), *point[3:]) for point in points)
-            self.assertEqual(self.voxels("a.xyz", text(points), 16, *options), self.voxels("b.xyz", turned, 16))
+            self.assertEqual(self.voxels("a.xyz", text(points), 16, *options),
+                             self.voxels("b.xyz", turned, 16))
 
     def test_normals_are_means_of_unit_vectors_in_the_grids_axes(self):
         rows = "x y z nx ny nz\n0.2 -0.2 0 5 0 0\n0.7 -0.7 0 0 0 1\n0.5 -0.5 0 0 0 0\n1.5 -0.5 0 nan 0 0\n"
@@ -149,6 +155,14 @@ class Jobs(CloudTest):
             self.assertEqual(self.report("a.xyz", 8, "out" + extension)["voxels"], 4, extension)
         self.assertIn("4 voxels from 4 points", self.call("a.xyz", 8, "out.svo")[0])
 
+    def test_memory_stays_below_the_clouds_size(self):
+        names = [f"property short {axis}" for axis in "xyz"] + [f"property uchar {part}" for part in "rgb"]
+        header = ["ply", "format binary_little_endian 1.0", "element vertex 4000000", *names, "end_header\n"]
+        self.write("a.ply", "\n".join(header).encode() + random.Random(5).randbytes(9 * 4_000_000))
+        peaks = [self.peak_and_hash(128, "--memory", "8M", model=model)[0]
+                 for model in (self.write("a.xyz", text(POINTS)), "a.ply")]
+        self.assertLess(peaks[1] - peaks[0], 300 if SANITIZED else 16, "MiB, for 34 of points")
+
     def test_info_counts_the_points(self):
         facts = self.report("info", self.write("a.xyz", text(POINTS) + "nan 9 9 0 0 0\n"))
         self.assertEqual((facts["points"], facts["bounds"]),
@@ -178,13 +192,16 @@ class Jobs(CloudTest):
 
     def test_a_tileset_has_each_cell_once_on_every_level(self):
         chance = random.Random(4)
-        points = [(chance.randrange(-40, 70_000), chance.randrange(9), chance.randrange(-5, 5)) for _ in range(60)]
+        points = [(chance.randrange(-40, 70_000), chance.randrange(9), chance.randrange(-5, 5))
+                  for _ in range(60)]
         points += [(65_536 - 64 + x, 8, 0) for x in range(-3, 70)] + [(-64, 0, 0), (70_016, 8, 4)]
         self.write("in/a.xyz", text(points))
-        self.batch(format="tiles", voxelSize=1, tileSize=32, levels=3, subtreeSize=16, statistics="facts.json")
+        self.batch(format="tiles", voxelSize=1, tileSize=32, levels=3, subtreeSize=16,
+                   statistics="facts.json")
         levels = json.loads((self.folder / "out/facts.json").read_text())["sources"][0]["levels"]
         self.assertEqual([level["voxels"] for level in levels],
-                         [len({tuple(at >> level for at in point) for point in points}) for level in range(3)])
+                         [len({tuple(at >> level for at in point) for point in points})
+                          for level in range(3)])
 
     def test_what_points_do_not_have_is_refused_by_name(self):
         self.write("a.xyz", text(POINTS))
@@ -199,5 +216,6 @@ class Jobs(CloudTest):
             with self.subTest(options):
                 self.assert_refused(["a.xyz", 8, "a.svoz", *options], 2, words)
         self.assert_refused(["bake", "a.xyz", "a.vxb"], 2, "baking is only for meshes")
-        self.assert_refused(["a.xyz", 8, "out.svo", "--bounds", "7,7,7,9,9,9"], 1, "a.xyz: no point lies within")
+        self.assert_refused(["a.xyz", 8, "out.svo", "--bounds", "7,7,7,9,9,9"], 1,
+                            "a.xyz: no point lies within")
         self.assert_refused([self.write("b.xyz", "1 2 3\n" * 2), 8, "out.svo"], 1, "one place.*--voxel-size")
