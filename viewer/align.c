@@ -15,6 +15,8 @@
 /* The camera frames a misaligned model too, but only up to this many times the volume's side away. */
 #define FARTHEST_FRAMED 16.0F
 
+enum { USUAL_BAND = 3 }; /* by which the command pads a grid of distances */
+
 static const grid_arguments no_options = {.options.struct_size = sizeof(vxl_grid_options)};
 
 typedef struct alignment {
@@ -87,6 +89,9 @@ static bool fit_grid(const document *shown, const grid_arguments *given, uint32_
                      vxl_grid *grid) {
     vxl_grid_options options = given->options;
     options.up = up;
+    if (has_channel(shown->info.channels, VXL_CHANNEL_DISTANCE) && !(options.flags & VXL_GRID_FIXED_PAD) &&
+        !options.bounds && fit != VXL_FIT_CUBE)
+        options.pad = USUAL_BAND;
     if (options.voxel_size == 0) {
         options.fit = fit;
         options.height =

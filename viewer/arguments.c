@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define VOXEL_FILES ".svo, .svoz, .vox, .binvox, .npy, .npz or .nrrd"
+
 enum { MODE_SPLIT, MODE_OVERLAY, MODE_OCTREE, MODE_MODEL };
 enum { MAX_PICTURE_SIDE = 8192 };
 
@@ -43,7 +45,7 @@ static const vxl_option own_options[] = {
 void print_help(void) {
     puts("Shows a voxel octree, next to its model if you name one.\n\n"
          "usage: viewer OCTREE [MODEL] [options]\n");
-    print_help_entry("OCTREE", ".svo, .svoz, .vox or .binvox, or a tileset.json, which is streamed");
+    print_help_entry("OCTREE", VOXEL_FILES ", or a tileset.json, which is streamed");
     print_options(own_options, "octree", VXL_IN_VIEWER);
     puts("\npicture:");
     print_options(own_options, "picture", VXL_IN_VIEWER);
@@ -147,7 +149,7 @@ bool parse_arguments(int argc, char **argv, arguments *parsed) {
     parsed->octree = line.operands[0];
     parsed->model = line.operands[1];
     if (!vxl_is_voxel_file(parsed->octree) && !vxl_is_tileset_file(parsed->octree))
-        return WRONG("%s is not a voxel file that can be read (.svo, .svoz, .vox or .binvox) or a "
+        return WRONG("%s is not a voxel file that can be read (" VOXEL_FILES ") or a "
                      "tileset.json; usage: viewer OCTREE [MODEL]",
                      parsed->octree);
     if (parsed->model && vxl_is_voxel_file(parsed->model))

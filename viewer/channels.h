@@ -2,7 +2,6 @@
 #pragma once
 
 #include <stddef.h>
-#include <string.h>
 #include <voxelizer/volume.h>
 
 enum { CHANNEL_COUNT = VXL_CHANNEL_DISTANCE + 1 };
@@ -19,17 +18,18 @@ static inline bool has_channel(uint32_t channels, uint32_t channel) {
     return channels >> channel & 1;
 }
 
-/* A value of the FIELD_CHANNELS as a number, and back. */
+/* A value of the FIELD_CHANNELS holds the bits of a float. */
+typedef union field_value {
+    uint32_t bits;
+    float number;
+} field_value;
+
 static inline float float_of(uint32_t value) {
-    float number = 0;
-    memcpy(&number, &value, sizeof number);
-    return number;
+    return (field_value){.bits = value}.number;
 }
 
 static inline uint32_t value_of(float number) {
-    uint32_t value = 0;
-    memcpy(&value, &number, sizeof value);
-    return value;
+    return (field_value){.number = number}.bits;
 }
 
 /* The channel that colours the voxels. The distance is nearly 0 on all that can be seen of them, so only the

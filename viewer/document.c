@@ -86,8 +86,11 @@ bool document_open_model(document *shown, const char *path) {
 
 bool document_show_level(document *shown, uint32_t level) {
     voxel_tree coarse = {0};
-    if (level < shown->info.levels &&
-        !succeeded(shown->context, coarsen_tree(shown->context, &shown->finest, level, &coarse)))
+    mute_library(true); /* a level may be too coarse to keep distances, but the slice has the finest */
+    const vxl_status status =
+        level < shown->info.levels ? coarsen_tree(shown->context, &shown->finest, level, &coarse) : VXL_OK;
+    mute_library(false);
+    if (!succeeded(shown->context, status))
         return false;
     show(shown, coarse);
     return true;

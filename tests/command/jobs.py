@@ -24,6 +24,13 @@ def boxes(*named):
     return text
 
 
+def room(side):
+    """An OBJ of six walls, named wäll1 to wäll6, that enclose a cube only together."""
+    return boxes(*((f"wäll{2 * axis + far + 1}", [far * (side - 1) * (axis == i) for i in range(3)],
+                    [1 if axis == i and not far else side for i in range(3)])
+                   for axis in range(3) for far in (0, 1)))
+
+
 def ball(centre, radius, rings=10, holes=0):
     """An OBJ of a sphere. Each vertex has a colour, so that its tiles are not tiny."""
     text = ""

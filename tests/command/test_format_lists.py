@@ -44,8 +44,8 @@ class FormatLists(JobTest):
         self.write("in/site.glb", site())
         self.write("keep.txt", "House\n\nTür\nRoof")
         for solid in (False, True):
-            self.assert_like_single_jobs(["npy", "glb", "svoz", "npz", "ply"], voxelSize=0.2, keepList="keep.txt",
-                                         pattern="*.glb", solid=solid)
+            self.assert_like_single_jobs(["npy", "glb", "svoz", "npz", "ply"], voxelSize=0.2,
+                                         keepList="keep.txt", pattern="*.glb", solid=solid)
 
     def test_dense_and_sparse_files_each_get_their_kind_of_field(self):
         formats = ["npy", "svoz", "nrrd", "vdb", "npz"]

@@ -5,7 +5,7 @@ import subprocess
 
 import meshio
 import numpy as np
-from jobs import JobTest, ball, boxes, site
+from jobs import JobTest, ball, room, site
 
 READERS = os.environ["VOXELIZER_NODE_READERS"]
 
@@ -63,22 +63,21 @@ class JobReaders(JobTest):
             self.assertEqual(list(self.in_node("validate.mjs", self.folder / "out/tileset.json")), remarks)
 
     def test_cesium_reads_the_names_and_the_validator_accepts_a_located_tileset_with_ids(self):
-        walls = [(f"wäll{axis}{side}", [side * 23 * (axis == i) for i in range(3)],
-                  [1 if axis == i and side == 0 else 24 for i in range(3)])
-                 for axis in range(3) for side in (0, 1)]
-        self.write("in/room.obj", boxes(*walls))
-        self.write("keep.txt", "\n".join(name for name, _, _ in walls))
+        names = [f"wäll{number}" for number in range(1, 7)]
+        self.write("in/room.obj", room(24))
+        self.write("keep.txt", "\n".join(names))
         self.run_job(format="tiles", content="glb", voxelSize=1, tileSize=8, solid="enclosed",
                      keepList="keep.txt", location={"longitude": 2.3, "latitude": 48.9, "heading": 30})
         self.assertEqual([issue for issue in self.in_node("validate.mjs", self.folder / "out/tileset.json")
                           if not issue.startswith("INFO")], [])
         self.run_job(format="glb", voxelSize=1, keepList="keep.txt")
         rows, = self.in_node("cesium.mjs", self.folder / "out/room.glb")
-        self.assertEqual(sorted(rows), [[i + 1, name] for i, (name, _, _) in enumerate(walls)])
+        self.assertEqual(sorted(rows), [[i + 1, name] for i, name in enumerate(names)])
 
     def test_a_locations_transform_is_cesiums(self):
         self.write("in/a.obj", ball((0, 0, 0), 1))
-        places = [(2.2945, 48.8584, 80, 30), (-122.4, 37.8, -20, -135), (151.2, -33.9, 0, 0), (180, 89.5, 3000, 359)]
+        places = [(2.2945, 48.8584, 80, 30), (-122.4, 37.8, -20, -135), (151.2, -33.9, 0, 0),
+                  (180, 89.5, 3000, 359)]
         frames = self.in_node("cesium.mjs", *(",".join(map(str, place)) for place in places))
         for place, frame in zip(places, frames):
             self.run_job(format="tiles", voxelSize=1,

@@ -2,7 +2,7 @@
 import json
 import struct
 
-from jobs import JobTest, boxes, site
+from jobs import JobTest, boxes, room, site
 
 
 class Mesh:
@@ -61,7 +61,8 @@ class PropertyTables(JobTest):
         self.assertEqual({len(mesh.rows()) for mesh in meshes}, {1, 2, 3})
 
     def test_a_name_that_is_not_utf_8_is_mended(self):
-        self.write("in/a.obj", boxes(("T\xfcr", (0, 0, 0), (1, 1, 1)), ('a"\\', (1, 0, 0), (2, 1, 1))).encode("latin-1"))
+        text = boxes(("T\xfcr", (0, 0, 0), (1, 1, 1)), ('a"\\', (1, 0, 0), (2, 1, 1)))
+        self.write("in/a.obj", text.encode("latin-1"))
         self.write("keep.txt", b'T\xfcr\na"\\')
         self.run_job(format=["glb", "svoz"], height=4, solid=True, keepList="keep.txt")
         self.assertEqual(self.mesh("out/a.glb").picked(), {(1, (1, "T\ufffdr")), (2, (2, 'a"\\'))})
@@ -69,11 +70,8 @@ class PropertyTables(JobTest):
         self.assertEqual(sorted(self.mesh("converted.glb").rows()), sorted(self.mesh("out/a.glb").rows()))
 
     def test_air_that_objects_enclose_together_is_no_feature(self):
-        walls = [(f"wall{axis}{side}", [side * 15 * (axis == i) for i in range(3)],
-                  [1 if axis == i and side == 0 else 16 for i in range(3)])
-                 for axis in range(3) for side in (0, 1)]
-        self.write("in/room.obj", boxes(*walls))
-        self.write("keep.txt", "\n".join(name for name, _, _ in walls))
+        self.write("in/room.obj", room(16))
+        self.write("keep.txt", "\n".join(f"wäll{number}" for number in range(1, 7)))
         self.run_job(format="tiles", content="glb", voxelSize=1, tileSize=8, levels=1, solid="enclosed",
                      keepList="keep.txt")
         for tile in self.tiles():

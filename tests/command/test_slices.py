@@ -21,7 +21,7 @@ class Slices(CommandTest):
         return [pixel for pixel in pixels if pixel != MAGENTA]
 
     def test_a_distance_is_blue_inside_and_orange_outside_with_a_black_line_at_the_surface(self):
-        for name in ("sparse.svoz",):
+        for name in ("sparse.svoz", "sparse.npz", "dense.npy", "dense.nrrd"):
             with self.subTest(name):
                 self.call("ball.obj", 20, name, "--with", "distance", "--pad", 10)
                 row = self.row(name, "--channel", "distance")
@@ -32,16 +32,24 @@ class Slices(CommandTest):
 
     def test_the_cut_chooses_the_layer_and_a_flat_picture_has_no_lines(self):
         self.call("ball.obj", 20, "out.svoz", "--with", "distance", "--pad", 10)
-        self.assertEqual(len(set(self.row("out.svoz", "--channel", "distance", "--cut", "z=6", "--flat"))), 1)
-        self.assertGreater(len(set(self.row("out.svoz", "--channel", "distance", "--cut", "z=7", "--flat"))), 1)
-        self.assertGreater(min(map(max, self.row("out.svoz", "--channel", "distance", "--flat"))), 150)
+        flat = ["out.svoz", "--channel", "distance", "--flat"]
+        self.assertEqual(len(set(self.row(*flat, "--cut", "z=6"))), 1)
+        self.assertGreater(len(set(self.row(*flat, "--cut", "z=7"))), 1)
+        self.assertGreater(min(map(max, self.row(*flat))), 150)
 
     def test_without_a_slice_the_shape_is_drawn_and_lines_up_with_its_model(self):
         self.call("ball.obj", 20, "band.svoz", "--with", "distance", "--pad", 10)
         self.call("ball.obj", 20, "plain.svoz", "--pad", 10)
         expected = len(self.row("plain.svoz", "--flat"))
         for options in ([], ["--channel", "distance", "--cut", "none"], ["ball.obj", "--mode", "octree"]):
-            self.assertAlmostEqual(len(self.row("band.svoz", "--flat", *options)) / expected, 1.05, delta=0.06)
+            width = len(self.row("band.svoz", "--flat", *options))
+            self.assertAlmostEqual(width / expected, 1.05, delta=0.06)
+
+    def test_an_array_of_distances_lines_up_with_its_model_despite_its_padding(self):
+        self.call("ball.obj", 20, "out.npy", "--with", "distance")
+        voxels, model = (len(self.row("out.npy", "ball.obj", "--flat", "--mode", mode))
+                         for mode in ("octree", "model"))
+        self.assertAlmostEqual(voxels / model, 1.05, delta=0.06)
 
     def test_coverage_brightens_from_empty_to_full(self):
         self.call("ball.obj", 9, "out.svoz", "--with", "coverage", "--pad", 2)

@@ -137,6 +137,23 @@ class Window(WindowTest):
         self.until_titled("blocks.svo: 4x4x4, 24 voxels - ")
         self.quit()
 
+    def test_stepping_to_the_distance_shows_its_slice_and_a_click_prints_its_value(self):
+        self.call("cube.obj", 10, "field.svoz", "--with", "distance")
+        self.open("field.svoz", *OPTIONS, "--view", "z")
+        self.xdotool("key n")
+        self.until_titled("cut at z = 8, showing distance, lines 0.1 apart")
+        self.until_showing("field.svoz", "--view", "z", "--channel", "distance")
+        self.xdotool("mousemove 485 195 click 1 key Up Up Up Up")
+        self.until_titled("cut at z = 12")
+        self.xdotool("click 1")
+        self.until(lambda: self.printed("stdout").count("\n") == 2)
+        self.assertEqual(self.printed("stdout"),
+                         "cell 8, 8, 7  distance beyond -0.3\ncell 8, 8, 11  #c8c8c8  distance -0.15\n")
+        self.xdotool("key bracketleft bracketleft")
+        self.until_titled("level 2 of 4")
+        self.assertEqual(self.printed("stderr"), "")
+        self.quit()
+
     def test_the_wipe_is_dragged(self):
         self.write("red.svo", svo([2, 2, 2], [leaf(RED)] * 8))
         self.open("red.svo", "cube.obj", *OPTIONS, "--view", "z")
