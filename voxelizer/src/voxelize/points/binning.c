@@ -79,7 +79,8 @@ static void find_cells(const binning *job, const vxl_point_block *block, uint64_
             const double place = row[0] * block->positions[0][i] + row[1] * block->positions[1][i] +
                                  row[2] * block->positions[2][i] + row[3] - first;
             const double cell = vxl_clamp(place, low, last);
-            cells[axis][i] = (int32_t)((place >= from) & (place < to) ? cell : -1);
+            const bool is_inside = (place >= from) & (place < to);
+            cells[axis][i] = (int32_t)(is_inside ? cell : -1);
         }
     }
     for (size_t i = 0; i < block->count; i++) {
