@@ -62,7 +62,8 @@ def zsh_specifications(option: Option) -> list[str]:
 
 def zsh_case(command: Command, operands: list[str]) -> str:
     specifications = [text for option in command.options for text in zsh_specifications(option)]
-    specifications += operands + ([f"2:kind:({' '.join(command.first_words)})"] if command.first_words else [])
+    specifications += operands
+    specifications += [f"2:kind:({' '.join(command.first_words)})"] if command.first_words else []
     specifications += ["*:file:_files"] if command.takes_files else []
     call = " \\\n        ".join(["_arguments -S", *map(shlex.quote, specifications)])
     return f"{command.name or '*'})\n    {call}\n    ;;\n"

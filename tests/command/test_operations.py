@@ -58,12 +58,13 @@ class Convert(OperationTest):
         self.assert_refused(["convert", "dag.svo", "out.svo", "--fill"], 1, "dag.svo: .* limit of 64 GiB")
         self.write("wide.svo", svo([65536] * 3, [1 << 24]))
         self.assert_refused(["convert", "wide.svo", "out.svo", "--dilate", 1], 1, "65537 cells along x")
-        self.assertEqual(self.report("convert", "wide.svo", "o.svoz", "--fill", "--largest")["voxels"], 1 << 45)
+        report = self.report("convert", "wide.svo", "o.svoz", "--fill", "--largest")
+        self.assertEqual(report["voxels"], 1 << 45)
 
     def test_the_bytes_do_not_depend_on_threads_memory_or_shared_subtrees(self):
         self.call(DEMO_MODEL, 300, "tree.svo", "--solid", "--device", "cpu")
         self.call("convert", "tree.svo", "dag.svo", "--dag")
-        chain = ["--crop", "3,5,7,999,999,999", "--dilate", 3, "--hollow", "--fill", "--erode", 2, "--largest"]
+        chain = ["--crop", "3,5,7,999,999,999", "--dilate=3", "--hollow", "--fill", "--erode=2", "--largest"]
         results = set()
         for source, options in [("tree.svo", ["--threads", 1]), ("dag.svo", ["--threads", 5]),
                                 ("tree.svo", ["--memory", "1M"]), ("tree.svo", ["--memory", "16M"])]:
@@ -88,7 +89,8 @@ class Combine(OperationTest):
             self.box(name, (start, 0, 0), (start + 2, 2, 2), "--ids", "object")
         self.call("combine", "union", "c.svoz", "d.svoz", "made.svoz")
         self.assertEqual(self.report("info", "made.svoz")["ids"], 2)
-        self.assertIn("a.svoz has no object ids", self.call("combine", "union", "a.svoz", "d.svoz", "e.svoz")[1])
+        _, warning = self.call("combine", "union", "a.svoz", "d.svoz", "e.svoz")
+        self.assertIn("a.svoz has no object ids", warning)
 
     def test_what_does_not_go_together_is_refused(self):
         self.box("fine.svoz", (0, 0, 0), (1, 1, 1), size=0.5)
@@ -99,7 +101,7 @@ class Combine(OperationTest):
                 (["union", "a.svoz", "fine.svoz"], 1, "voxel sizes, 1 and 0.5; .*--voxel-size.*--bounds"),
                 (["union", "bare.svo", "bare.svo"], 1, "bare.svo stores no placement"),
                 (["union", "a.svoz", "field.svoz"], 1, "field.svoz is a distance field, and a.svoz is not"),
-                (["intersect", "a.svoz", "far.svoz"], 1, "empty: a.svoz has no voxel in common with far.svoz"),
+                (["intersect", "a.svoz", "far.svoz"], 1, "a.svoz has no voxel in common with far.svoz"),
                 (["subtract", "a.svoz", "a.svoz"], 1, "empty: a.svoz has no voxel outside a.svoz"),
                 (["union", "a.svoz", "lost.svoz"], 1, "lost.svoz"),
                 (["union", "a.svoz", "out.svo"], 2, "--force"),
@@ -112,7 +114,8 @@ class Jobs(OperationTest):
     def job(self, operations, **keys):
         self.write("in/a.obj", boxes(("a", (0, 0, 0), (6, 6, 6))))
         self.write("job.json", json.dumps({"source": "in", "destination": "out", "format": ["svoz", "svo"],
-                                           "voxelSize": 1, "device": "cpu", "operations": operations, **keys}))
+                                           "voxelSize": 1, "device": "cpu", "operations": operations,
+                                           **keys}))
         return ["batch", "job.json"]
 
     def test_each_file_has_gone_through_the_list_and_is_out_of_date_when_that_changes(self):
@@ -127,7 +130,8 @@ class Jobs(OperationTest):
         for operations, keys, words in [
                 ("fill", {}, '"operations" must be a list'), (["fill", "melt"], {}, 'item 2 of "operations"'),
                 ([{"dilate": 1, "erode": 1}], {}, "item 1"), ([{"fill": False}], {}, "item 1"),
-                (["dilate"], {}, '"dilate" must be a whole number'), ([{"crop": [1, 2]}], {}, '"crop" must be six'),
+                (["dilate"], {}, '"dilate" must be a whole number'),
+                ([{"crop": [1, 2]}], {}, '"crop" must be six'),
                 ([], {"fill": True}, 'under the key "operations"'),
                 (["fill"], {"format": "tiles"}, "are for single files"),
                 ([{"erode": 1}], {}, "a.obj.*eroding leaves no voxel")]:

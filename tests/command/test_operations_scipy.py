@@ -41,8 +41,7 @@ class AgainstScipy(CommandTest):
         numpy.savez(self.folder / "in.npz", coords=coords.astype("i4"), size=numpy.array(colours.shape, "i4"),
                     colors=numpy.repeat(colours[colours > 0, None], 3, 1).astype("u1"),
                     origin=origin.astype(float), voxel_size=1.0)
-        self.call("convert", "in.npz", name, "--crop", "0,0,0,999,999,999",
-                  *(["--dag"] if name.endswith(".svo") else []))
+        self.call("convert", "in.npz", name, "--crop", "0,0,0,999,999,999")
 
     def load(self):
         with numpy.load(self.folder / "out.npz") as arrays:
@@ -50,9 +49,13 @@ class AgainstScipy(CommandTest):
             colours[tuple(arrays["coords"].T)] = arrays["colors"][:, 0]
             return colours, arrays["origin"].astype(int)
 
-    def check_chain(self, source, colours, origin, chain):
-        self.call("convert", source, "out.npz", *(word for step in chain for word in step))
+    def check_chain(self, colours, origin, chain):
+        words = [word for step in chain for word in step]
+        self.call("convert", "dag.svo", "out.npz", *words)
+        from_dag, _ = self.load()
+        self.call("convert", "in.svoz", "out.npz", *words)
         found, found_origin = self.load()
+        numpy.testing.assert_array_equal(from_dag, found, str(chain))
         margin = sum(step[1] for step in chain if step[0] == "--dilate")
         low, high = origin - margin, origin + colours.shape + margin
         before = placed(colours, origin, low, high)
@@ -74,16 +77,18 @@ class AgainstScipy(CommandTest):
     def test_each_operation_and_chains_of_them(self):
         random = numpy.random.default_rng(24)
         for number, size in enumerate(SIZES):
-            colours, source = random_colours(random, size), ["in.svoz", "in.svo"][number % 2]
-            origin = random.integers(-99, 99, 3) * (source == "in.svoz")
-            self.save(source, colours, origin)
-            crop = ("--crop", ",".join(map(str, [side // 7 for side in size] + [side - side // 9 for side in size])))
-            chains = [[crop], [("--dilate", 1 + 2 * number)], [("--fill",)], [("--hollow",)], [("--largest",)],
+            colours, origin = random_colours(random, size), random.integers(-99, 99, 3)
+            self.save("in.svoz", colours, origin)
+            self.call("convert", "in.svoz", "dag.svo", "--dag")
+            box = [side // 7 for side in size] + [side - side // 9 for side in size]
+            crop = ("--crop", ",".join(map(str, box)))
+            chains = [[crop], [("--dilate", 1 + 2 * number)],
+                      [("--fill",)], [("--hollow",)], [("--largest",)],
                       [crop, ("--dilate", 3), ("--fill",), ("--erode", 2), ("--largest",), ("--hollow",)]]
             chains += [[("--erode", 1 + number)]] * (min(size) > 9)
             chains += [[("--dilate", 37), ("--erode", 35)]] * (number == 0)
             for chain in chains:
-                self.check_chain(source, colours, origin, chain)
+                self.check_chain(colours, origin, chain)
 
     def test_each_combination(self):
         random = numpy.random.default_rng(25)

@@ -2,7 +2,7 @@
 #include "formats/reading.h"
 #include "formats/replacing.h"
 #include "formats/writing.h"
-#include "volume/editing/apply.h"
+#include "volume/editing/combine.h"
 
 #include <stdlib.h>
 #include <voxelizer/voxelizer.h>

@@ -1,7 +1,16 @@
 /* Whether two volumes can be combined, and on what grid. */
 #pragma once
 
-#include "volume/editing/apply.h"
+#include "volume/editing/operand.h"
+
+/* `names` are the inputs', for messages. Inputs without a placement are matched by their cells if
+ * `may_lack_placement` is set, and both lack it and have the same size. */
+typedef struct vxl_combining {
+    vxl_combination how;
+    vxl_volume *inputs[2];
+    const char *names[2];
+    bool may_lack_placement;
+} vxl_combining;
 
 typedef struct vxl_alignment {
     vxl_volume result;     /* its grid, channels and band */

@@ -1,6 +1,9 @@
 #include "volume/editing/apply.h"
 
-#include "volume/editing/steps.h"
+#include "volume/editing/combine.h"
+#include "volume/editing/crop.h"
+#include "volume/editing/morphology.h"
+#include "volume/editing/regions.h"
 #include "volume/voxels.h"
 
 #include <inttypes.h>

@@ -1,8 +1,10 @@
 /* Union, intersection and difference, of shapes and of level sets. A level set's inside is filled first, with
  * minus infinity, so that an empty cell of either input is always plus infinity. */
-#include "volume/editing/alignment.h"
+#include "volume/editing/combine.h"
+
+#include "volume/editing/editor.h"
 #include "volume/editing/id_map.h"
-#include "volume/editing/steps.h"
+#include "volume/editing/regions.h"
 
 #include <math.h>
 

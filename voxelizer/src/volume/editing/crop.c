@@ -1,5 +1,6 @@
-/* Cropping: the same voxels, on a grid that starts elsewhere. */
-#include "volume/editing/steps.h"
+#include "volume/editing/crop.h"
+
+#include "volume/editing/editor.h"
 
 typedef struct cropper {
     vxl_editor editor;

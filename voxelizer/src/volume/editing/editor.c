@@ -117,3 +117,12 @@ vxl_status vxl_run_editor(const vxl_editing *editing, const vxl_editor *editor, 
     job.result->volume.voxels = job.result->own.voxels;
     return VXL_OK;
 }
+
+vxl_status vxl_replace_operand(const vxl_editing *editing, const vxl_editor *editor, const vxl_volume *like,
+                               vxl_operand **operand) {
+    vxl_operand *result = NULL;
+    const vxl_status status = vxl_run_editor(editing, editor, like, &result);
+    vxl_operand_free(*operand);
+    *operand = result;
+    return status;
+}

@@ -23,10 +23,10 @@ struct vxl_editor {
 vxl_status vxl_run_editor(const vxl_editing *editing, const vxl_editor *editor, const vxl_volume *like,
                           vxl_operand **result);
 
+/* Runs an editor that reads `*operand`, and replaces that with the result. */
+vxl_status vxl_replace_operand(const vxl_editing *editing, const vxl_editor *editor, const vxl_volume *like,
+                               vxl_operand **operand);
+
 static inline const vxl_cell_values *vxl_uniform_values(const vxl_window *window) {
     return window->is_uniform ? &window->values : NULL;
-}
-
-static inline vxl_cell_box vxl_box_of_grid(const uint32_t size[3]) {
-    return (vxl_cell_box){.high = {(int32_t)size[0], (int32_t)size[1], (int32_t)size[2]}};
 }

@@ -5,9 +5,10 @@
  * axis, if m is at most (k + 1) / 2. So a pass takes at most 10 such strides, in any order. Dilation keeps
  * the set after each, and follows them back from a new voxel to an old one, which for the outermost layer is
  * a nearest one. */
-#include "volume/editing/steps.h"
+#include "volume/editing/morphology.h"
 
 #include "base/arrays.h"
+#include "volume/editing/editor.h"
 
 #include <math.h>
 

@@ -67,3 +67,7 @@ static inline bool vxl_cube_meets(const vxl_cube *cube, const vxl_cell_box *box)
                  (int32_t)cube->corner[axis] + (1 << cube->levels) > box->low[axis];
     return meets;
 }
+
+static inline vxl_cell_box vxl_box_of_grid(const uint32_t size[3]) {
+    return (vxl_cell_box){.high = {(int32_t)size[0], (int32_t)size[1], (int32_t)size[2]}};
+}

@@ -1,7 +1,9 @@
 /* The operations that add or keep whole connected components of a set of cells. One walk labels the set and
  * joins its components across cubes. A second labels each chunk again, and uses those that were chosen. */
+#include "volume/editing/regions.h"
+
 #include "volume/connectivity.h"
-#include "volume/editing/steps.h"
+#include "volume/editing/editor.h"
 
 #include "base/arrays.h"
 
