@@ -8,7 +8,7 @@ enum { KEYS_COLUMN = 12, KEYS_WIDTH = 100 };
 
 static const char operands_help[] =
     "  MODEL   .obj, .gltf, .glb, .fbx, .3mf, .ply, .stl, .dae, .ifc, .vxb, anything else that Assimp\n"
-    "          reads, or a .zip that holds one model\n"
+    "          reads, a point cloud (.ply, .las, .laz, .pcd, .xyz, .pts, .csv), or a .zip that holds one\n"
     "  HEIGHT  cells along the model's height (y), from 1 to 65536\n"
     "  OUT     its extension picks the format\n";
 
