@@ -150,7 +150,11 @@ def make_own_files():
     write({"vxb/puppet.vxb": baked, "vxb/puppet.vxb.gz": gzip.compress(baked, mtime=0),
            "svoz/pack.svoz": Path("kept/castle.tiles/L1/1-0.svoz").read_bytes()})
     write({"svoz/channels.svoz": shaded(Path("svoz/house.svoz")).pack()})
-    run("convert svoz/channels.svoz svoz/channels.svoz")
+    run("convert svoz/channels.svoz svoz/channels.svoz",
+        "obj/cube.obj 2 svoz/field-channels.svoz --with distance,coverage --band 1",
+        "obj/house.obj 3 npz/house.npz --with normal,distance --band 1 --ids material",
+        "obj/house.obj 3 npy/normals.npy --with normal", "obj/house.obj 4 nrrd/ids.nrrd --ids material",
+        "obj/cube.obj 2 nrrd/distance.nrrd --with distance --band 1")
     write({f"svoz/stored-{path.name}": Svoz.parse(path.read_bytes()).pack(stored_frame)
            for path in Path("svoz").iterdir()})
     shutil.copytree("kept/castle.tiles", "tileset")

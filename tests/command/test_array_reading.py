@@ -43,7 +43,8 @@ class ArrayReading(CommandTest):
 
     def assert_holds(self, file, channel, wanted):
         self.assertEqual({"ids", "coverage", "distance"} & file.keys(), {channel} - {None})
-        self.assertEqual(len(file["coords"]), wanted.size if channel == "distance" else np.count_nonzero(wanted))
+        voxels = wanted.size if channel == "distance" else np.count_nonzero(wanted)
+        self.assertEqual(len(file["coords"]), voxels)
         found = np.zeros(file["size"])
         found[tuple(file["coords"].T)] = file[channel] if channel else 1
         np.testing.assert_array_equal(found, wanted)
@@ -86,11 +87,13 @@ class ArrayReading(CommandTest):
             file = self.read("in.npz", warnings=1)
             self.assert_holds(file, "distance", positive)
             self.assertEqual((list(file["origin"]), file["voxel_size"]), ([1, 2, 3], 0.5))
-            self.assert_holds(self.read(self.write("in.npz", saved(blocky(5) > 0, save))), None, blocky(5) > 0)
+            self.write("in.npz", saved(blocky(5) > 0, save))
+            self.assert_holds(self.read("in.npz"), None, blocky(5) > 0)
 
     def test_a_format_without_distances_gets_the_cells_that_are_inside(self):
         distances = blocky(12) - 1.0
-        self.assertIn("inside", self.report("convert", self.write("in.npy", saved(distances)), "a.svo")["warnings"][0])
+        self.write("in.npy", saved(distances))
+        self.assertIn("inside", self.report("convert", "in.npy", "a.svo")["warnings"][0])
         self.assert_holds(self.read("a.svo"), None, distances <= 0)
         self.call("convert", "in.npy", "out.npy", "--with", "occupancy")
         np.testing.assert_array_equal(np.load(self.folder / "out.npy"), distances <= 0)
@@ -130,8 +133,8 @@ class ArrayReading(CommandTest):
         self.write("made.nrrd", nrrd(labels, space="LPS", space_directions="(2,0,0) (0,2,0) (0,0,2)",
                                      space_origin="(11,21,31)"))
         for encoding, endian in itertools.product(("raw", "gzip"), ("big", "little")):
-            subprocess.run(["teem-unu", "save", "-f", "nrrd", "-e", encoding, "-en", endian, "-i", "made.nrrd",
-                            "-o", "in.nrrd"], cwd=self.folder, check=True)
+            subprocess.run(["teem-unu", "save", "-f", "nrrd", "-e", encoding, "-en", endian, "-i",
+                            "made.nrrd", "-o", "in.nrrd"], cwd=self.folder, check=True)
             file = self.read("in.nrrd")
             self.assert_holds(file, "ids", labels)
             self.assertEqual((list(file["origin"]), file["voxel_size"]), ([10, 20, 30], 2))
@@ -143,7 +146,7 @@ class ArrayReading(CommandTest):
         for number, (axes, signs) in enumerate(zip(itertools.cycle(itertools.permutations(range(3))),
                                                    itertools.product((0.5, -0.5), repeat=3))):
             steps = np.eye(3)[list(axes)] * signs
-            space, to_lps = [("left-posterior-superior", 1), ("right-anterior-superior", [-1, -1, 1])][number % 2]
+            space, to_lps = ("right-anterior-superior", [-1, -1, 1]) if number % 2 else ("LPS", 1)
             directions = " ".join("({},{},{})".format(*step) for step in steps)
             file = self.read(self.write("in.nrrd", nrrd(labels, space=space, space_directions=directions,
                                                         space_origin="(3,-4,5)")))
@@ -152,6 +155,11 @@ class ArrayReading(CommandTest):
             np.testing.assert_array_equal(indices, indices.round())
             self.assertEqual((len(indices), indices.min()), (np.count_nonzero(labels), 0))
             np.testing.assert_array_equal(labels[tuple(indices.astype(int).T)], file["ids"])
+
+    def test_our_own_keys_do_not_outlast_an_edit_of_the_numbers(self):
+        mask = (blocky(13) > 1).astype(np.uint8)
+        edited = nrrd(mask, spacings="nan nan nan").replace(b"\n\n", b"\nvoxelizer_channel:=distance\n\n", 1)
+        self.assert_holds(self.read(self.write("in.nrrd", edited)), None, mask)
 
     def test_the_segments_of_3d_slicer_name_their_labels(self):
         keys = (b"Segment0_Color:=0.5 0.6 0.5\r\nSegment0_LabelValue:=3\r\nSegment0_Name:=liver\r\n"
@@ -169,7 +177,8 @@ class ArrayReading(CommandTest):
             ("a.npy", saved(ones * 2.5), "floats reach 2.5"), ("a.npy", saved(ones * np.nan), "number nan"),
             ("a.npy", saved(ones - 5 * ones.astype(int)), "number -4, and a label"),
             ("a.npy", saved(ones[0]), "2 axes"), ("a.npy", saved(ones * 1j), "complex"),
-            ("a.npy", saved(ones.astype(object)), "pickled"), ("a.npy", saved(ones.astype("u1,u1")), "records"),
+            ("a.npy", saved(ones.astype(object)), "pickled"),
+            ("a.npy", saved(ones.astype("u1,u1")), "records"),
             ("a.npy", saved(np.ones((3, 3, 3, 5))), "5 numbers"), ("a.npy", saved(ones[:0]), "has 0 cells"),
             ("a.npz", npz(a=ones, b=ones), "two dense arrays"), ("a.npz", npz(a=[1]), "no voxels to read"),
             ("a.npz", npz(coords=[[0, -1, 0]]), "number -1, and a coordinate"),
@@ -179,8 +188,10 @@ class ArrayReading(CommandTest):
             ("a.npz", npz(a=ones, voxel_size=[1, 1, 2]), "anisotropic"),
             ("a.nrrd", nrrd(ones, spacings="1 1 2.5"), "1, 1 and 2.5 is anisotropic"),
             ("a.nrrd", nrrd(ones, space_directions="(0.8,0.6,0) (-0.6,0.8,0) (0,0,1)"), "oblique"),
-            ("a.nrrd", nrrd(ones, data_file="a.raw"), "another file"), ("a.nrrd", nrrd(ones[0]), "dimension is 2"),
-            ("a.nrrd", nrrd(ones, encoding="bzip2"), "bzip2"), ("a.nrrd", nrrd(ones, byte_skip=-1), "byte skip"),
+            ("a.nrrd", nrrd(ones, data_file="a.raw"), "another file"),
+            ("a.nrrd", nrrd(ones[0]), "dimension is 2"),
+            ("a.nrrd", nrrd(ones, encoding="bzip2"), "bzip2"),
+            ("a.nrrd", nrrd(ones, byte_skip=-1), "byte skip"),
             ("a.nrrd", nrrd(np.stack([ones] * 3), kinds="list domain domain domain"), "layers"),
         ]:
             with self.subTest(words):

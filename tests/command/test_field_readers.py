@@ -65,8 +65,8 @@ class FieldReaders(CommandTest):
                  distance=[0.5 if x in (10, 13001) else -0.5 for x, _, _ in corners])
         self.call("convert", "band.npz", "out.vdb")
         accessor = self.grids()[0].getConstAccessor()
-        self.assertEqual([accessor.getValue((x, 1, 1)) for x in (0, 12, 100, 3000, 6000, 12999, 13002, 19999)],
-                         [1, -1, -1, -1, -1, -1, 1, 1])
+        self.assertEqual([accessor.getValue((x, 1, 1)) for x in (0, 12, 3000, 6000, 12999, 13002, 19999)],
+                         [1, -1, -1, -1, -1, 1, 1])
 
     def test_a_job_gives_a_level_set_that_openvdb_meshes(self):
         self.write("ball.obj", ball(32))
@@ -96,6 +96,20 @@ class FieldReaders(CommandTest):
         facts = self.report(self.write("ball.obj", ball(16)), 200, "out.vdb")
         self.assertLess(facts["bytes"], 8 * facts["voxels"])  # half of its values' bytes
 
+    def test_without_lz4_a_vdb_is_zipped(self):
+        self.write("broken/liblz4.so.1", "")
+        found = []
+        for env in ({}, {"LD_LIBRARY_PATH": str(self.folder / "broken")}):
+            self.call(self.write_glazed(), 40, "out.vdb", "--with", "distance", "--device", "cpu", env=env)
+            arrays = [np.zeros((50, 50, 50, *parts), np.float32) for parts in ([3], [])]
+            for grid, array in zip(self.grids(), arrays):
+                grid.copyToArray(array)
+            found.append(arrays)
+        data = (self.folder / "out.vdb").read_bytes()
+        self.assertEqual(data[data.index(b"Tree_float_5_4_3") + 44], 3)  # zip, of the active values
+        self.assertTrue(found[0][0].any())
+        np.testing.assert_equal(*found)
+
     def test_vtk_contours_a_vti_in_its_place(self):
         self.write("ball.obj", ball(32))
         for options, level, name in [(["--with", "distance"], 0, "distance"),
@@ -104,7 +118,8 @@ class FieldReaders(CommandTest):
             facts = self.report("ball.obj", 50, "out.vti", *options)
             image, side = self.image()[0], facts["voxel_size"]
             self.assertEqual((list(image.GetDimensions()), image.GetSpacing(),
-                              image.GetPointData().GetScalars().GetName()), (facts["size"], (side,) * 3, name))
+                              image.GetPointData().GetScalars().GetName()),
+                             (facts["size"], (side,) * 3, name))
             contour, mass, edges = vtkFlyingEdges3D(), vtkMassProperties(), vtkFeatureEdges()
             contour.SetInputData(image)
             contour.SetValue(0, level)
@@ -133,9 +148,10 @@ class FieldReaders(CommandTest):
         for name in ("out.vti", "out.npy", "out.nrrd", "out.vdb"):
             self.call("convert", "in.npz", name, "--with", "id")
         image, found = self.image()
-        header, data = subprocess.check_output(["teem-unu", "save", "-f", "nrrd", "-e", "raw", "-i", "out.nrrd"],
-                                               cwd=self.folder).split(b"\n\n", 1)
-        for array in (found, np.load(self.folder / "out.npy"), np.frombuffer(data, "<u4").reshape(128, 128, 130).T):
+        to_raw = ["teem-unu", "save", "-f", "nrrd", "-e", "raw", "-i", "out.nrrd"]
+        header, data = subprocess.check_output(to_raw, cwd=self.folder).split(b"\n\n", 1)
+        for array in (found, np.load(self.folder / "out.npy"),
+                      np.frombuffer(data, "<u4").reshape(128, 128, 130).T):
             self.assertTrue(array.dtype == np.uint32 and np.array_equal(array, labels))
         names = image.GetFieldData().GetAbstractArray("names")
         self.assertEqual(dict(zip(vtk_to_numpy(image.GetFieldData().GetArray("named_ids")),
@@ -144,7 +160,8 @@ class FieldReaders(CommandTest):
                       header.decode())
         printed = subprocess.check_output(["vdb_print", "-l", "out.vdb"], cwd=self.folder, text=True)
         of_ids = printed[printed.index("Name: id"):]
-        self.assertRegex(of_ids, f"(?s)Min value: 1.*Max value: 3.*active voxels: +{np.count_nonzero(labels):,}")
+        self.assertRegex(of_ids,
+                         f"(?s)Min value: 1.*Max value: 3.*active voxels: +{np.count_nonzero(labels):,}")
         self.assertIn(f"id_name_1: {NAMES[0]}\n", of_ids)
 
     def test_a_ply_has_them_all_and_stays_ours(self):

@@ -63,9 +63,8 @@ class StoredFields(CommandTest):
                 for name in ("out.svoz", "out.nrrd"):
                     self.call(glazed, 66, name, *options)
                 facts = [self.report("info", name) for name in ("out.svoz", "out.nrrd")]
-                for key in ("size", "voxels", "voxel_size", "channels", "ids", "band"):
+                for key in ("size", "origin", "voxels", "voxel_size", "channels", "ids", "band"):
                     self.assertEqual(facts[0].get(key), facts[1].get(key), key)
-                self.assertLess(math.dist(facts[0]["origin"], facts[1]["origin"]), 1e-12)
                 found = json.loads(self.call("compare", "out.svoz", "out.nrrd", "--json", status=1)[0])
                 self.assertEqual((found["only_a"], found["only_b"]), (0, 0))
                 self.assertFalse(any(each["changed"] for each in found["channel_differences"].values()))
@@ -111,8 +110,8 @@ class StoredFields(CommandTest):
         files = [self.write("a.svoz", a.pack()), self.write("b.svoz", b.pack())]
         found = json.loads(self.call("compare", *files, "--json", status=1)[0])["channel_differences"]
         changed = sum(value < 0 for value in b.values("distance").values())
-        self.assertEqual((found["coverage"]["changed"], found["distance"]["changed"], found["distance"]["max"]),
-                         (0, changed, 0.75))
+        self.assertEqual([(found[name]["changed"], found[name]["max"]) for name in FIELDS],
+                         [(0, 0), (changed, 0.75)])
         self.assertAlmostEqual(found["distance"]["mean"], 0.75 * changed / a.voxels)
 
     def test_faults_behind_good_checksums_are_named(self):

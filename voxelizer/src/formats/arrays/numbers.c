@@ -7,19 +7,6 @@
 
 #include <float.h>
 
-vxl_status vxl_check_scalar_type(vxl_context *context, vxl_scalar_type type) {
-    const bool is_wide = type.bytes == 2 || type.bytes == 4 || type.bytes == 8;
-    if (type.kind == 'f'   ? is_wide
-        : type.kind == 'b' ? type.bytes == 1
-                           : (type.kind == 'i' || type.kind == 'u') && (is_wide || type.bytes == 1))
-        return VXL_OK;
-    return VXL_FAIL(context, VXL_ERROR_LIMIT,
-                    "its elements are %s; save booleans, integers or floats of up to 64 bits",
-                    type.kind == 'O'   ? "pickled objects"
-                    : type.kind == 'c' ? "complex numbers"
-                                       : "of a type that is not read");
-}
-
 static double from_half(uint16_t half) {
     const uint32_t magnitude = half & 0x7FFFU;
     const double number =
@@ -31,44 +18,48 @@ static double from_bool(uint8_t byte) {
     return byte != 0;
 }
 
-#define READ_AS(type, convert)                                                                               \
-    for (size_t i = 0; i < count; i++)                                                                       \
-    numbers[i * stride] = convert(VXL_UNALIGNED(type, data + i * sizeof(type)))
+/* Defines a function that converts the numbers of one type. */
+#define DEFINE_READER(name, type, convert)                                                                   \
+    static void name(const uint8_t *restrict data, size_t count, double *restrict numbers, size_t stride) {  \
+        for (size_t i = 0; i < count; i++)                                                                   \
+            numbers[i * stride] = (double)convert(VXL_UNALIGNED(type, data + i * sizeof(type)));             \
+    }
 
-static void read_signed(size_t bytes, const uint8_t *restrict data, size_t count, double *restrict numbers,
-                        size_t stride) {
-    if (bytes == 1)
-        READ_AS(int8_t, (double));
-    else if (bytes == 2)
-        READ_AS(int16_t, (double));
-    else if (bytes == 4)
-        READ_AS(int32_t, (double));
-    else
-        READ_AS(int64_t, (double));
+DEFINE_READER(read_b1, uint8_t, from_bool)
+DEFINE_READER(read_i1, int8_t, +)
+DEFINE_READER(read_i2, int16_t, +)
+DEFINE_READER(read_i4, int32_t, +)
+DEFINE_READER(read_i8, int64_t, +)
+DEFINE_READER(read_u1, uint8_t, +)
+DEFINE_READER(read_u2, uint16_t, +)
+DEFINE_READER(read_u4, uint32_t, +)
+DEFINE_READER(read_u8, uint64_t, +)
+DEFINE_READER(read_f2, uint16_t, from_half)
+DEFINE_READER(read_f4, float, +)
+DEFINE_READER(read_f8, double, +)
+
+typedef void reader_fn(const uint8_t *data, size_t count, double *numbers, size_t stride);
+
+/* Returns NULL for a type that is not read. */
+static reader_fn *reader_of(vxl_scalar_type type) {
+    static const char kinds[] = "biuf";
+    static reader_fn *const readers[][sizeof(double) + 1] = {
+        {[1] = read_b1},
+        {[1] = read_i1, [2] = read_i2, [4] = read_i4, [8] = read_i8},
+        {[1] = read_u1, [2] = read_u2, [4] = read_u4, [8] = read_u8},
+        {[2] = read_f2, [4] = read_f4, [8] = read_f8}};
+    const char *kind = type.kind ? strchr(kinds, type.kind) : NULL;
+    return kind && type.bytes <= sizeof(double) ? readers[kind - kinds][type.bytes] : NULL;
 }
 
-static void read_unsigned(size_t bytes, const uint8_t *restrict data, size_t count, double *restrict numbers,
-                          size_t stride) {
-    if (bytes == 1)
-        READ_AS(uint8_t, (double));
-    else if (bytes == 2)
-        READ_AS(uint16_t, (double));
-    else if (bytes == 4)
-        READ_AS(uint32_t, (double));
-    else
-        READ_AS(uint64_t, (double));
-}
-
-static void read_floats(size_t bytes, const uint8_t *restrict data, size_t count, double *restrict numbers,
-                        size_t stride) {
-    if (bytes == 1)
-        READ_AS(uint8_t, from_bool);
-    else if (bytes == 2)
-        READ_AS(uint16_t, from_half);
-    else if (bytes == 4)
-        READ_AS(float, (double));
-    else
-        READ_AS(double, (double));
+vxl_status vxl_check_scalar_type(vxl_context *context, vxl_scalar_type type) {
+    if (reader_of(type))
+        return VXL_OK;
+    return VXL_FAIL(context, VXL_ERROR_LIMIT,
+                    "its elements are %s; save booleans, integers or floats of up to 64 bits",
+                    type.kind == 'O'   ? "pickled objects"
+                    : type.kind == 'c' ? "complex numbers"
+                                       : "of a type that is not read");
 }
 
 void vxl_read_scalars(vxl_scalar_type type, uint8_t *data, size_t count, double *numbers, size_t stride) {
@@ -79,9 +70,10 @@ void vxl_read_scalars(vxl_scalar_type type, uint8_t *data, size_t count, double 
             *high = byte;
         }
     }
-    (type.kind == 'i'   ? read_signed
-     : type.kind == 'u' ? read_unsigned
-                        : read_floats)(type.bytes, data, count, numbers, stride);
+    reader_fn *read = reader_of(type);
+    assert(read);
+    read(data, count, numbers,
+         stride); // NOLINT(clang-analyzer-core.CallAndMessage): the type has been checked
 }
 
 int vxl_meaning_of(const char *word, size_t length) {
@@ -136,6 +128,18 @@ static range range_of(uint32_t meaning, bool is_float) {
     }
 }
 
+static vxl_status check_range(vxl_context *context, range valid, bool is_float, const double *numbers,
+                              size_t count) {
+    const bool may_have_fraction = valid.is_whole && is_float;
+    for (size_t i = 0; i < count; i++) {
+        const double number = numbers[i];
+        if (!(number >= valid.least && number <= valid.most) ||
+            (may_have_fraction && number != floor(number)))
+            return VXL_FAIL(context, VXL_ERROR_LIMIT, "it has the number %.10g, and %s", number, valid.words);
+    }
+    return VXL_OK;
+}
+
 /* Scaling a unit vector to 127 can round otherwise than the normal did that it was unpacked from. That
  * normal's longest part is then one more or less. */
 static uint32_t to_normal(const double *numbers) {
@@ -172,13 +176,7 @@ vxl_status vxl_values_of_numbers(vxl_context *context, uint32_t meaning, vxl_sca
                                  const double *numbers, size_t parts, size_t count, uint32_t *values) {
     const bool is_float = type.kind == 'f';
     const range valid = range_of(meaning, is_float);
-    const bool may_have_fraction = valid.is_whole && is_float;
-    for (size_t i = 0; type.kind != 'b' && i < count * parts; i++) {
-        const double number = numbers[i];
-        if (!(number >= valid.least && number <= valid.most) ||
-            (may_have_fraction && number != floor(number)))
-            return VXL_FAIL(context, VXL_ERROR_LIMIT, "it has the number %.10g, and %s", number, valid.words);
-    }
+    VXL_TRY(type.kind == 'b' ? VXL_OK : check_range(context, valid, is_float, numbers, count * parts));
     if (meaning == VXL_AS_OCCUPANCY) {
         for (size_t i = 0; i < count; i++)
             values[i] = numbers[i] != 0;

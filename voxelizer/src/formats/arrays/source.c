@@ -96,8 +96,8 @@ vxl_status vxl_source_require(const vxl_source *source, uint64_t bytes) {
 vxl_status vxl_source_seek(vxl_source *source, uint64_t position) {
     if (position < source->position) {
         vxl_source_close(source);
-        *source = (vxl_source){source->context, source->input,   source->start,
-                               source->is_gzip, source->archive, source->member};
+        source->position = source->next = source->end = source->input_read = 0;
+        source->gzip_has_ended = false;
     }
     return vxl_source_read(source, NULL, position - source->position);
 }
@@ -120,4 +120,6 @@ void vxl_source_close(vxl_source *source) {
         inflateEnd(source->gzip);
     vxl_member_close(&source->open);
     VXL_FREE_ALL(source->gzip, source->buffer);
+    source->gzip = NULL;
+    source->buffer = NULL;
 }

@@ -33,6 +33,7 @@ static const struct {
               FIELD("byteskip", byte_skip),
               FIELD(VXL_NRRD_CHANNEL "=", channel),
               FIELD(VXL_NRRD_BAND "=", band),
+              FIELD(VXL_NRRD_CORNER "=", corner),
               FIELD(VXL_NRRD_UNIT "=", metres_per_unit)};
 
 static const char **text_of(vxl_nrrd_header *header, size_t field) {
@@ -129,6 +130,7 @@ static vxl_status read_text(vxl_context *context, const vxl_input *input, vxl_nr
         while (end && end[1 + (end[1] == '\r')] != '\n')
             end = strchr(end + 1, '\n');
         header->bytes = end ? (size_t)(end - text) + (end[1] == '\r' ? 3 : 2) : bytes;
+        header->is_whole = end != NULL;
         if (end || bytes == input->bytes) {
             text[header->bytes] = '\0';
             return VXL_OK;

@@ -7,11 +7,12 @@
 /* Each text is empty if the header lacks it. */
 typedef struct vxl_nrrd_header {
     VXL_LIST(char) text;
-    size_t bytes; /* in the file, with the empty line that ends it */
+    size_t bytes;  /* in the file, with the empty line that ends it */
+    bool is_whole; /* it has that line */
     const char *type, *dimension, *sizes, *encoding, *endian, *kinds;
     const char *space, *directions, *origin, *units, *spacings, *axis_mins, *centres;
     const char *data_file, *line_skip, *byte_skip;
-    const char *channel, *band, *metres_per_unit; /* our own */
+    const char *channel, *band, *corner, *metres_per_unit; /* our own */
 } vxl_nrrd_header;
 
 /* Reads it, and the names of 3D Slicer's segments. Free `text` whatever it returns. */

@@ -3,6 +3,7 @@
 #include "base/arrays.h"
 #include "base/text.h"
 #include "formats/arrays/dense_reader.h"
+#include "formats/elements.h"
 #include "formats/nrrd/header.h"
 #include "formats/nrrd/nrrd.h"
 
@@ -85,12 +86,12 @@ static vxl_status check_storage(const nrrd_reader *nrrd) {
         return VXL_FAIL(
             nrrd->context, VXL_ERROR_LIMIT,
             "its data is in another file, which is not read; save it as one .nrrd, with the header attached");
+    if (!header->is_whole || !*header->encoding)
+        return VXL_FAIL(nrrd->context, VXL_ERROR_DATA, "its header is truncated, or has no encoding");
     if ((*header->line_skip && !is_one_of(header->line_skip, "0")) ||
         (*header->byte_skip && !is_one_of(header->byte_skip, "0")))
         return VXL_FAIL(nrrd->context, VXL_ERROR_LIMIT,
                         "it has a line skip or a byte skip, which is not read; save it without one");
-    if (!*header->encoding)
-        return VXL_FAIL(nrrd->context, VXL_ERROR_DATA, "its header is truncated, or has no encoding");
     if (!is_one_of(header->encoding, "raw,gz,gzip"))
         return VXL_FAIL(nrrd->context, VXL_ERROR_LIMIT,
                         "its encoding is %.20s, which is not read; save it as raw or gzip", header->encoding);
@@ -120,9 +121,7 @@ static vxl_status take_sizes(nrrd_reader *nrrd) {
                             : kind.length == 0 || vxl_word_is(kind, "domain") || vxl_word_is(kind, "space");
     nrrd->first_axis = nrrd->axes == 4 && !starts_in_space;
     nrrd->layout.parts = nrrd->first_axis ? (size_t)nrrd->sizes[0] : 1;
-    nrrd->layout.meaning = vxl_meaning_of(header->channel, strlen(header->channel));
-    if (nrrd->layout.meaning == VXL_MEANING_UNKNOWN || nrrd->layout.meaning >= VXL_CHANNEL_COUNT)
-        nrrd->layout.meaning = vxl_word_is(kind, "3-normal") ? VXL_CHANNEL_NORMAL : VXL_MEANING_UNKNOWN;
+    nrrd->layout.meaning = vxl_word_is(kind, "3-normal") ? VXL_CHANNEL_NORMAL : VXL_MEANING_UNKNOWN;
     if (nrrd->axes == 4 &&
         (starts_in_space ? nrrd->sizes[3] > 1 : nrrd->layout.parts > 1 && vxl_word_is(kind, "list")))
         return VXL_FAIL(
@@ -201,7 +200,7 @@ static vxl_status align_axes(nrrd_reader *nrrd, const placement *place, vxl_latt
 static vxl_status take_placement(nrrd_reader *nrrd, vxl_volume *volume) {
     const vxl_nrrd_header *header = &nrrd->header;
     memcpy(nrrd->layout.axes, (const int[]){2, 1, 0}, sizeof nrrd->layout.axes);
-    if (!*header->directions && !*header->spacings)
+    if (!*header->directions && !strpbrk(header->spacings, "0123456789")) /* they may be nan */
         return VXL_OK;
     const char *units = header->units;
     volume->lattice.metres_per_unit = strstr(units, "\"mm\"")   ? 0.001
@@ -213,7 +212,27 @@ static vxl_status take_placement(nrrd_reader *nrrd, vxl_volume *volume) {
         return VXL_FAIL(nrrd->context, VXL_ERROR_DATA, "its unit or its band is not a positive number");
     placement place = {{{0}}};
     VXL_TRY((*header->directions ? read_directions : read_spacings)(nrrd, &place));
-    return align_axes(nrrd, &place, &volume->lattice);
+    VXL_TRY(align_axes(nrrd, &place, &volume->lattice));
+    double corner[3] = {0};
+    const bool has_corner = read_numbers(header->corner, corner, 3) == 3;
+    for (int axis = 0; has_corner && axis < 3; axis++) {
+        if (corner[axis] + place.steps[axis][axis] / 2 == place.first[axis] && place.steps[axis][axis] > 0)
+            volume->lattice.origin[axis] = corner[axis];
+    }
+    return VXL_OK;
+}
+
+/* A program that edits the file may keep our pairs, so they count only while they fit the numbers. */
+static void take_meaning(nrrd_reader *nrrd, const vxl_id_names *names) {
+    const int named = names->all.count > 0
+                          ? VXL_CHANNEL_ID
+                          : vxl_meaning_of(nrrd->header.channel, strlen(nrrd->header.channel));
+    if (named <= VXL_CHANNEL_COLOUR || named >= VXL_CHANNEL_COUNT)
+        return;
+    const vxl_element_type *type = &vxl_element_types[named];
+    if (type->numbers == nrrd->layout.parts &&
+        (type->number_type == VXL_FLOAT32) == (nrrd->layout.type.kind == 'f'))
+        nrrd->layout.meaning = named;
 }
 
 static vxl_status read_all(nrrd_reader *nrrd, const vxl_input *input, vxl_gathered_volume *volume) {
@@ -222,8 +241,7 @@ static vxl_status read_all(nrrd_reader *nrrd, const vxl_input *input, vxl_gather
     VXL_TRY(take_type(nrrd));
     VXL_TRY(take_sizes(nrrd));
     VXL_TRY(take_placement(nrrd, &volume->volume));
-    if (volume->names.all.count > 0 && nrrd->layout.parts == 1) /* even one segment keeps its name */
-        nrrd->layout.meaning = VXL_CHANNEL_ID;
+    take_meaning(nrrd, &volume->names);
     vxl_source source = {nrrd->context, input, nrrd->header.bytes, !is_one_of(nrrd->header.encoding, "raw")};
     const vxl_status status = vxl_read_dense(&source, &nrrd->layout, volume);
     vxl_source_close(&source);

@@ -35,6 +35,12 @@ static void put_pairs(vxl_stream *stream, const vxl_store *store, const vxl_elem
     if (vxl_has_channel(store->channels, VXL_CHANNEL_DISTANCE) && store->band > 0)
         vxl_put_text(stream, VXL_NRRD_BAND ":=%s\n",
                      isinf(store->band) ? "inf" : vxl_decimals_of(&store->band, 1, ' ').text);
+    /* The first cell's centre may have lost the origin's last bits. */
+    const double *origin = store->lattice.origin;
+    const double half = store->lattice.voxel_size / 2;
+    if (origin[0] + half - half != origin[0] || origin[1] + half - half != origin[1] ||
+        origin[2] + half - half != origin[2])
+        vxl_put_text(stream, VXL_NRRD_CORNER ":=%s\n", vxl_decimals_of(origin, 3, ' ').text);
     if (store->lattice.metres_per_unit > 0)
         vxl_put_text(stream, VXL_NRRD_UNIT ":=%s\n",
                      vxl_decimals_of(&store->lattice.metres_per_unit, 1, ' ').text);

@@ -214,6 +214,8 @@ static vxl_status take_voxels(npz_reader *npz) {
 }
 
 static vxl_status read_archive(npz_reader *npz, const vxl_input *input) {
+    if (input->bytes == 0) /* which libzip takes for an archive without members */
+        return VXL_FAIL(npz->context, VXL_ERROR_DATA, "it is empty");
     VXL_TRY(vxl_archive_open_to_stream(npz->context, input, &npz->archive));
     VXL_TRY(list_arrays(npz));
     VXL_TRY(take_grid(npz));

@@ -44,10 +44,9 @@ static vxl_status put_numbers(vxl_zip *zip, const char *name, vxl_scalar_type ty
 typedef struct column {
     const char *name;
     vxl_scalar_type type;
-    size_t numbers;
+    uint32_t numbers, channel;
     /* It may write four bytes past the last row. NULL for a channel's elements. */
     void (*write)(const vxl_leaves *cells, size_t first, size_t count, uint8_t *out);
-    uint32_t channel;
     vxl_stream *stream;
 } column;
 
@@ -74,7 +73,7 @@ static void write_alphas(const vxl_leaves *cells, size_t first, size_t count, ui
 static vxl_status put_rows(void *user, const vxl_listed_chunk *cells) {
     enum { AT_ONCE = 1024 };
     const column *own = user;
-    const size_t row_bytes = own->numbers * own->type.bytes;
+    const size_t row_bytes = (size_t)own->numbers * own->type.bytes;
     uint8_t rows[(AT_ONCE + 1) * VXL_MOST_ELEMENT_BYTES];
     for (size_t first = 0; first < cells->leaves.count; first += AT_ONCE) {
         const size_t count = vxl_min_size(cells->leaves.count - first, AT_ONCE);
@@ -90,21 +89,22 @@ static vxl_status put_rows(void *user, const vxl_listed_chunk *cells) {
 static vxl_status put_column(vxl_zip *zip, vxl_store *store, column own, vxl_pass pass) {
     const vxl_npy_header header = {own.type, .axes = own.numbers > 1 ? 2 : 1, {store->voxels, own.numbers}};
     own.stream = &zip->member.plain;
-    vxl_status status = vxl_npz_begin_array(zip, own.name, &header, own.numbers * own.type.bytes);
+    vxl_status status = vxl_npz_begin_array(zip, own.name, &header, (size_t)own.numbers * own.type.bytes);
     if (status == VXL_OK)
         status = vxl_store_visit_channels(store, 1U << own.channel, VXL_BY_CELL, pass, put_rows, &own);
     return vxl_zip_end_member(zip, status);
 }
 
 static vxl_status put_columns(vxl_zip *zip, vxl_store *store) {
-    column columns[VXL_CHANNEL_COUNT + 2] = {{"coords.npy", {'i', 4}, 3, write_coordinates},
-                                             {"colors.npy", {'u', 1}, 3, write_colours},
-                                             {"alpha.npy", {'u', 1}, 1, write_alphas}};
+    column columns[VXL_CHANNEL_COUNT + 2] = {{"coords.npy", {'i', 4}, 3, .write = write_coordinates},
+                                             {"colors.npy", {'u', 1}, 3, .write = write_colours},
+                                             {"alpha.npy", {'u', 1}, 1, .write = write_alphas}};
     uint32_t count = store->has_alpha ? 3 : 2;
     for (uint32_t channel = VXL_CHANNEL_COLOUR + 1; channel < VXL_CHANNEL_COUNT; channel++) {
         const vxl_element_type *type = &vxl_element_types[channel];
         if (vxl_has_channel(store->channels, channel))
-            columns[count++] = (column){type->file_name, scalar_type_of(type), type->numbers, NULL, channel};
+            columns[count++] =
+                (column){type->file_name, scalar_type_of(type), (uint32_t)type->numbers, channel};
     }
     for (uint32_t i = 0; i < count; i++)
         VXL_TRY(put_column(zip, store, columns[i], (vxl_pass){i, count}));
