@@ -147,6 +147,11 @@ class Cells(CloudTest):
         for options in [("--voxel-size", facts["voxel_size"]), (max(facts["size"]), "--fit", "longest")]:
             self.assertEqual(self.voxels("b.ply", cloud, *options), read_svo(self.folder / "a.svo"))
 
+    def test_so_does_one_whose_centres_lie_on_the_new_cells_boundaries(self):
+        size = ("--voxel-size", 0.1)
+        self.call("cube.obj", "a.ply", *size, "--bounds", "-0.05,-0.05,-0.05,1.05,1.05,1.05", "--solid")
+        self.assertEqual(len(self.voxels("b.ply", (self.folder / "a.ply").read_bytes(), *size)), 11 ** 3)
+
 
 class Jobs(CloudTest):
     def test_every_format_gets_the_voxels(self):

@@ -98,6 +98,13 @@ static vxl_status add_cloud(vxl_import *import, const vxl_cloud_file *file, vxl_
         cloud->to_world = vxl_conversion_affine(&import->scene->conversion);
     }
     VXL_TRY(read_cloud(import, file, cloud));
+    if (file->has_centres) {
+        /* Centres may all lie on the boundaries of a new grid, where rounding must not put some below them.
+         */
+        const double step = cloud->float_step;
+        VXL_TRY(vxl_clouds_transform(import->context, &(vxl_clouds){cloud, 1},
+                                     &(vxl_affine){{{1, 0, 0, step}, {0, 1, 0, step}, {0, 0, 1, step}}}));
+    }
     return vxl_clouds_add(import->context, &import->scene->clouds, cloud);
 }
 

@@ -16,10 +16,11 @@ typedef struct vxl_cloud_file {
     vxl_colour_scale scale;
     uint64_t count; /* of its points, if `has_count` */
     bool has_count;
-    bool has_floats; /* its positions have single precision */
-    bool has_gaps;   /* the format marks missing points as not finite, so those get no warning */
-    bool is_slow;    /* it is worth the memory to read it only once */
-    bool is_held;    /* the source already holds its points, and has no input */
+    bool has_floats;  /* its positions have single precision */
+    bool has_gaps;    /* the format marks missing points as not finite, so those get no warning */
+    bool is_slow;     /* it is worth the memory to read it only once */
+    bool is_held;     /* the source already holds its points, and has no input */
+    bool has_centres; /* its points are the centres of cells, as in our own .ply */
     bool is_z_up;
 } vxl_cloud_file;
 

@@ -105,6 +105,8 @@ static vxl_status read_header(pcd_file *pcd) {
     at = vxl_line_end(at);
     pcd->start = (size_t)(at - pcd->head.data) + (at[0] == '\r' && at[1] == '\n' ? 2 : at[0] != '\0');
     pcd->points = pcd->has_points ? pcd->points : pcd->width * pcd->height;
+    if (pcd->points > VXL_MAX_POINTS)
+        return VXL_FAIL(pcd->import->context, VXL_ERROR_LIMIT, "it announces more than 2^40 points");
     unsigned present = 0;
     for (const pcd_field *field = pcd->fields; field < pcd->fields + pcd->field_count; field++)
         present |= field->count > 0 ? 1U << field->meaning : 0;
@@ -189,8 +191,7 @@ static vxl_status unpack(const pcd_file *pcd, const vxl_record_layout *layout, v
         VXL_TRY(vxl_input_read(context, input, pcd->start, sizes, sizeof sizes));
     if (start + sizes[0] > input->bytes)
         return VXL_FAIL(context, VXL_ERROR_DATA, "it is truncated: it ends within its compressed data");
-    if (sizes[1] % layout->record_bytes != 0 || sizes[1] / layout->record_bytes != layout->count ||
-        sizes[1] > (uint64_t)GREATEST_RATIO * sizes[0])
+    if (sizes[1] != layout->count * layout->record_bytes || sizes[1] > (uint64_t)GREATEST_RATIO * sizes[0])
         return VXL_FAIL(context, VXL_ERROR_DATA, "the size of its compressed data does not fit its header");
     vxl_mapping packed;
     vxl_status status = vxl_copy_range(context, input, start, sizes[0], &packed);
