@@ -70,6 +70,17 @@ class ArrayReading(CommandTest):
         self.write("in.npy", saved(blocky(3)[None, ..., None]))
         self.assert_holds(self.read("in.npy"), "ids", blocky(3))
 
+    def test_bytes_of_any_frequency_and_run_length_survive_compression(self):
+        chance = np.random.default_rng(3)
+        cells = np.argwhere(np.ones((64, 64, 70)))
+        np.savez(self.folder / "in.npz", coords=cells)
+        cells = self.read("in.npz")["coords"]  # in the order of the file
+        rare = chance.geometric(0.45, len(cells)) + 100 * (np.arange(len(cells)) % 2)
+        runs = np.repeat(np.arange(800) % 251, np.arange(800))[:len(cells)]
+        np.savez(self.folder / "in.npz", coords=cells, metallic=rare, roughness=runs)
+        file = self.read("in.npz")
+        np.testing.assert_array_equal([file["metallic"], file["roughness"]], [rare, runs])
+
     def test_a_dense_array_of_colours(self):
         colours = np.random.default_rng(4).integers(1, 256, (5, 6, 7, 4), np.uint8) | 3
         colours[2] = 0

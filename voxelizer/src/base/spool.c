@@ -3,11 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { LARGE_BYTES = 1 << 20 };
+
 vxl_status vxl_spool_extend(vxl_spool *spool, size_t bytes, void **room) {
     vxl_context *context = spool->context;
     vxl_file *file = &spool->spilled.file.handle;
     const size_t most = vxl_file_is_open(*file) ? context->budget.staged : context->budget.held / 2;
-    if (spool->beside && !spool->beside->memory && spool->tail.count > most) {
+    const bool may_spill = spool->beside && !spool->beside->memory;
+    if (may_spill && spool->tail.count > most) {
         if (!vxl_file_is_open(*file))
             *file = vxl_open_scratch_file(spool->beside->file.target);
         VXL_TRY(!vxl_file_is_open(*file) ? vxl_file_error(context, "write", spool->beside->path)
@@ -15,7 +18,12 @@ vxl_status vxl_spool_extend(vxl_spool *spool, size_t bytes, void **room) {
                                                             spool->tail.at, spool->tail.count));
         spool->tail.count = 0;
     }
-    VXL_TRY(VXL_RESERVE(context, spool->tail, bytes));
+    /* A tail that keeps moving as it grows would get small pages, whose faults take longer than filling them.
+     */
+    const size_t count = spool->tail.count;
+    const bool is_large =
+        may_spill && bytes > spool->tail.capacity - count && count + bytes > LARGE_BYTES && count < most;
+    VXL_TRY(VXL_RESERVE(context, spool->tail, is_large ? bytes + most - count : bytes));
     *room = spool->tail.at + spool->tail.count;
     spool->tail.count += bytes;
     return VXL_OK;

@@ -1,7 +1,7 @@
 /* Compresses a node's values. A signed length comes first, which is negative if they are stored as they are.
  *
  * OpenVDB's usual codec is a Blosc 1 chunk: the values' bytes sorted into four planes, each an LZ4 block.
- * libblosc would take twice as long, since it also tries the planes that are only noise. */
+ * libblosc allocates memory for each chunk, and also tries the planes that are only noise. */
 #include "base/arrays.h"
 #include "base/library.h"
 #include "formats/vdb/vdb.h"
@@ -64,10 +64,13 @@ static size_t to_blosc(const uint32_t *words, size_t count, uint8_t *room, uint8
     const size_t blocks = count >= LEAST_SPLIT_WORDS ? PLANES : 1;
     const size_t each = bytes / blocks;
     shuffle(words, count, room);
-    /* Once a plane does not shrink, those of the lower bytes are not tried. */
+    /* Once a plane does not shrink to half, those of the lower bytes are not tried. */
     size_t lengths[PLANES] = {0};
-    for (size_t i = blocks; i-- > 0 && (i + 1 == blocks || lengths[i + 1] > 0);)
+    for (size_t i = blocks; i-- > 0;) {
         lengths[i] = to_lz4(room + i * each, each, room + bytes + i * each);
+        if (lengths[i] == 0 || lengths[i] > each / 2)
+            break;
+    }
     uint8_t *end = out + sizeof(blosc_header);
     for (size_t i = 0; i < blocks; i++) {
         const uint32_t length = (uint32_t)(lengths[i] > 0 ? lengths[i] : each);
