@@ -6,8 +6,8 @@
 
 enum { CHANNELS = 2, GREY = 0x7FC8C8C8 };
 
-static const char *const formats[] = {"a.svo", "a.svoz", "a.vox",  "a.binvox", "a.schem", "a.npy",
-                                      "a.npz", "a.vdb",  "a.nrrd", "a.ply",    "a.glb"};
+static const char *const formats[] = {"a.svo", "a.svoz", "a.vox", "a.npz",  "a.binvox", "a.schem",
+                                      "a.npy", "a.vdb",  "a.vti", "a.nrrd", "a.ply",    "a.glb"};
 
 /* Indexed [x][y][z]. A cell is filled if its colour is not 0. */
 typedef struct model {
@@ -306,14 +306,16 @@ static void check_formats(uint32_t count) {
         vxl_voxels *loaded = round_trip(small, voxels, formats[i]);
         if (!loaded)
             continue;
-        wanted.has_ids = strstr(formats[i], "svoz");
+        const bool is_npz = strstr(formats[i], "npz");
+        wanted.has_ids = strstr(formats[i], "svoz") || is_npz;
         for (size_t cell = 0; strstr(formats[i], "binvox") && cell < wanted.cells; cell++)
             wanted.values[0][cell] = wanted.values[0][cell] ? GREY : 0;
         check_volume(loaded, &wanted);
         const vxl_voxels_info info = described(loaded);
-        assert_true(i == 0 ? info.voxel_size == 0 : info.voxel_size == 0.25 && info.origin[1] == -2);
-        assert_int_equal(info.name_count, wanted.has_ids && count > 0 ? 3 : 0);
-        for (uint32_t id = 0; id < info.name_count && id < 3; id++) {
+        assert_true(i == 0 || strstr(formats[i], "npy") ? info.voxel_size == 0
+                                                        : info.voxel_size == 0.25 && info.origin[1] == -2);
+        assert_int_equal(info.name_count, is_npz ? 1 : wanted.has_ids && count > 0 ? 3 : 0);
+        for (uint32_t id = 0; !is_npz && id < info.name_count && id < 3; id++) {
             assert_int_equal(info.names[id].id, id + 1);
             assert_string_equal(info.names[id].name, ((const char *[]){"1", "two", "3"})[id]);
         }
@@ -565,7 +567,7 @@ TEST(a_wrong_read_or_name_is_refused) {
     assert_fails(vxl_voxels_save_memory(context, voxels, "svo", NULL, &data, &bytes), wrong, ".svoz");
     assert_null(data);
     assert_fails(vxl_voxels_save_memory(context, voxels, ".svo", NULL, &data, NULL), wrong, "NULL");
-    assert_fails(vxl_voxels_load_memory(context, out, 4, ".npz", NULL, &none), wrong, "can be read");
+    assert_fails(vxl_voxels_load_memory(context, out, 4, ".vdb", NULL, &none), wrong, "can be read");
     assert_fails(vxl_voxels_load_memory(context, NULL, 4, ".svo", NULL, &none), wrong, "NULL");
     assert_fails(vxl_voxels_load(context, "absent.svoz", NULL, &none), VXL_ERROR_FILE, "absent.svoz");
     vxl_voxels_destroy(voxels);
