@@ -19,7 +19,7 @@ const command commands[] = {
     {"convert", VXL_IN_CONVERT, 2, "convert IN OUT", "write a voxel file in another format, edited or coarser",
      "Writes a voxel file in another format, after any operations, or at a coarser level. Operations may be\n"
      "repeated, and run in the order given, before --level. Cells connect through their faces.", run_convert},
-    {"combine", VXL_IN_COMBINE, 4, "combine union|intersect|subtract A B OUT", "join, intersect or subtract two voxel files",
+    {"combine", VXL_IN_COMBINE, 4, "combine union|intersect|subtract A B OUT", "make one voxel file of two",
      "Writes the voxels that are in A or B, in both, or in A but not B. The files must store their placement,\n"
      "with equal voxel sizes and origins a whole number of cells apart, as --voxel-size gives. A union's grid\n"
      "holds both, and A's values win; the others have A's grid. Two distance fields give a distance field.",

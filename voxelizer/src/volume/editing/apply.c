@@ -73,17 +73,26 @@ static vxl_status apply(const vxl_editing *editing, const vxl_operation *operati
 }
 
 /* Only cropping keeps a distance right. The coverage also stays right where whole parts are kept. */
+vxl_channel_set vxl_channels_spoilt_by(const vxl_operation *operations, uint64_t count) {
+    vxl_channel_set spoilt = 0;
+    for (uint64_t i = 0; i < count; i++) {
+        if (operations[i].kind != VXL_OPERATION_CROP)
+            spoilt |= operations[i].kind == VXL_OPERATION_LARGEST ? VXL_WITH_DISTANCE : VXL_WITH_FIELDS;
+    }
+    return spoilt;
+}
+
 static vxl_status choose_channels(const vxl_editing *editing, const vxl_operation *operations, uint64_t count,
                                   vxl_channel_set *channels) {
     for (const vxl_operation *own = operations; own < operations + count; own++) {
-        if (own->kind != VXL_OPERATION_CROP && *channels & VXL_WITH_DISTANCE)
+        const vxl_channel_set spoilt = vxl_channels_spoilt_by(own, 1) & *channels;
+        if (spoilt & VXL_WITH_DISTANCE)
             return VXL_FAIL(
                 editing->context, VXL_ERROR_ARGUMENT,
                 "%s: %s needs a shape, but the voxels of a distance field are the cells on both sides "
                 "of its surface; voxelize the model without the distance",
                 editing->name, doings[own->kind]);
-        if (own->kind != VXL_OPERATION_CROP && own->kind != VXL_OPERATION_LARGEST &&
-            *channels & VXL_WITH_COVERAGE) {
+        if (spoilt & VXL_WITH_COVERAGE) {
             vxl_log(editing->context, VXL_LOG_WARNING,
                     "%s: the coverage is left out, since %s would make it wrong", editing->name,
                     doings[own->kind]);
