@@ -106,6 +106,14 @@ class FormatLists(JobTest):
         self.run_job(format=formats, height=8, destination="whole", threads=2)
         self.assert_same_results(self.results(), self.results("whole"))
 
+    def test_a_model_that_proves_too_large_to_share_the_threads_keeps_its_skipped_file(self):
+        self.write("in/large.obj", CUBE.replace(" 1 0 0\n", " 1700 0 0\n") + "v 0 1700 1700\nf 1 2 9\n" * 12)
+        keys = {"height": None, "voxelSize": 1, "threads": 2}
+        self.run_job(format="svoz", **keys)
+        self.assertEqual(self.statuses(format=["svoz", "svo"], **keys),
+                         {"ball.svoz": "skipped", "ball.svo": "written",
+                          "large.svoz": "skipped", "large.svo": "written"})
+
     def test_what_a_list_cannot_do_is_refused(self):
         self.write("keep.txt", "House")
         for words, keys in [

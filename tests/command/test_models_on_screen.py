@@ -1,4 +1,5 @@
 """The viewer's model pane, for point clouds and for models that were turned, padded or joined."""
+import json
 import math
 
 from harness import CommandTest
@@ -27,6 +28,15 @@ class ModelsOnScreen(CommandTest):
             self.call("scan.xyz", 48, name)
             _, points = self.assert_lines_up(name, "scan.xyz", least=0.8)
             self.assertEqual(set(points.getdata()), {(255, 0, 255), (10, 200, 30)})
+
+    def test_a_rotated_tileset_on_the_globe_is_shown_in_its_own_space(self):
+        self.write("in/site.glb", site())
+        self.write("job.json", json.dumps({
+            "source": "in", "destination": "out", "format": "tiles", "voxelSize": 0.1, "rotate": [0, 0, 30],
+            "location": {"longitude": 2, "latitude": 48, "heading": 70}}))
+        self.call("batch", "job.json")
+        for name in ("out/tileset.json", "out/site.tiles/tileset.json"):
+            self.assert_lines_up(name, "in/site.glb", "--rotate", "0,0,30")
 
     def test_the_scene_and_grid_options_are_the_commands(self):
         self.write("site.glb", site())
