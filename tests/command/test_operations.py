@@ -134,5 +134,6 @@ class Jobs(OperationTest):
                 ([{"crop": [1, 2]}], {}, '"crop" must be six'),
                 ([], {"fill": True}, 'under the key "operations"'),
                 (["fill"], {"format": "tiles"}, "are for single files"),
+                (["fill"], {"with": "coverage", "format": "npy"}, 'would spoil what "with" asks for'),
                 ([{"erode": 1}], {}, "a.obj.*eroding leaves no voxel")]:
             self.assertRegex(self.call(*self.job(operations, **keys), status=1)[1], words)

@@ -2,6 +2,7 @@
 
 #include "batch/job_formats.h"
 #include "formats/svoz/svoz.h"
+#include "volume/editing/apply.h"
 #include "voxelize/placement.h"
 
 #include <stdlib.h>
@@ -167,6 +168,11 @@ static vxl_status check_grid(vxl_context *context, const vxl_batch_job *job) {
         return VXL_FAIL(context, VXL_ERROR_DATA,
                         "\"operations\" are for single files, since each level of a tileset is voxelized by "
                         "itself; leave them out");
+    if (vxl_channels_spoilt_by(job->settings.operations, job->settings.level.operation_count) &
+        job->settings.shape.channels)
+        return VXL_FAIL(context, VXL_ERROR_DATA,
+                        "these \"operations\" would spoil what \"with\" asks for: only \"crop\" keeps the "
+                        "distance, and only it and \"largest\" keep the coverage");
     if (is_cube && vxl_strcasecmp(vxl_text_at(job, "fit"), "height") == 0)
         return VXL_FAIL(context, VXL_ERROR_DATA,
                         "\"cube\" is always fitted to the longest side; leave out \"fit\"");
