@@ -139,7 +139,7 @@ class Replacing(CommandTest):
     def test_ids_are_not_left_out_in_silence(self):
         tile = GOLDEN / "job-v1/tiles/castle.tiles/L0/0-0.svoz"
         self.assertGreater(self.report("info", tile)["ids"], 0)
-        keepers = [".svoz", ".npz", ".ply", ".glb"]
+        keepers = [".svoz", ".npz", ".vdb", ".ply", ".glb"]
         for extension in FORMATS:
             warnings = " ".join(self.report("convert", tile, f"ids{extension}")["warnings"])
             self.assertEqual(" ".join(keepers) in warnings, extension not in keepers, extension)
