@@ -73,9 +73,9 @@ class Fields(CommandTest):
 
     def test_the_band_has_the_id_of_the_nearest_object(self):
         self.write("two.obj", boxes(("left", (0, 0, 0), (4, 4, 4)), ("right", (8, 0, 0), (12, 4, 4))))
-        found = self.run_job("two.obj", "out.svoz", 4, "--with", "distance", "--ids", "object")
-        self.assertEqual({cell: own[1] for cell, own in self.file.cells().items()},
-                         {cell: 1 if cell[0] < 9 else 2 for cell in found})
+        self.run_job("two.obj", "out.svoz", 4, "--with", "distance", "--ids", "object")
+        self.assertEqual({(cell[0] < 6, own[1]) for cell, own in self.file.cells().items()},
+                         {(True, 1), (False, 2)})
 
     def test_a_job_writes_what_the_command_does(self):
         for number, keys in enumerate([{"with": "distance"}, {"with": "distance", "band": 2},

@@ -45,6 +45,29 @@ static vxl_status list_faces(vxl_context *context, const vxl_placement *placemen
     return vxl_bvh_build(context, &faces->bvh);
 }
 
+static vxl_status list_bodies(vxl_context *context, vxl_face_set *faces) {
+    const vxl_shell_mesh *mesh = faces->mesh;
+    VXL_TRY(VXL_ALLOCATE_LARGE(context, faces->bodies, mesh->part_count + 1));
+    for (size_t part = 0; part < mesh->part_count; part++)
+        faces->bodies[part].box =
+            (vxl_float_box){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+    for (const vxl_bvh_item *item = faces->bvh.items.at; item < VXL_END(faces->bvh.items); item++) {
+        const vxl_shell_face *face = &mesh->faces.at[item->number];
+        if (face->weight == 0)
+            continue;
+        vxl_body *body = &faces->bodies[face->part];
+        double normal[3];
+        vxl_face_normal(mesh, item->number, normal);
+        body->volume += face->weight * vxl_dot(vxl_corner_of(mesh, item->number, 0), normal) / 3;
+        vxl_include_box(&body->box, &item->box);
+    }
+    for (uint32_t part = 0; part < mesh->part_count; part++) {
+        if (isfinite(faces->bodies[part].box.low[0]))
+            VXL_TRY(VXL_PUSH(context, faces->body_bvh.items, (vxl_bvh_item){faces->bodies[part].box, part}));
+    }
+    return vxl_bvh_build(context, &faces->body_bvh);
+}
+
 static void warn_of_crowding(vxl_context *context, const vxl_face_set *faces) {
     for (const uint64_t *contact = faces->contacts.at; contact < VXL_END(faces->contacts); contact++) {
         if (*contact >> 32 == (uint32_t)*contact) {
@@ -154,10 +177,8 @@ static vxl_status find_pieces(vxl_context *context, const vxl_placement *placeme
                               vxl_boundary *seams) {
     VXL_TRY(list_faces(context, placement, own));
     VXL_TRY(VXL_ALLOCATE_LARGE(context, own->sides, own->faces.count + 1));
-    bool has_inside = enclosed;
-    for (size_t face = 0; face < own->faces.count && !has_inside; face++)
-        has_inside = own->faces.mesh->faces.at[face].weight != 0;
-    if (has_inside) {
+    VXL_TRY(list_bodies(context, &own->faces));
+    if (enclosed || own->faces.body_bvh.items.count > 0) {
         VXL_TRY(vxl_find_contacts(context, &own->faces));
         warn_of_crowding(context, &own->faces);
         VXL_TRY(vxl_find_sides_of_patches(context, &own->faces, own->sides));
@@ -173,14 +194,15 @@ static vxl_status find_pieces(vxl_context *context, const vxl_placement *placeme
 vxl_status vxl_boundary_build(vxl_context *context, const vxl_placement *placement, const vxl_shell *shell,
                               const vxl_octree *enclosed, vxl_boundary *boundary, vxl_boundary *seams) {
     *boundary = *seams = (vxl_boundary){0};
-    boundary_builder own = {{&shell->mesh, shell->uncut_face_count,
+    boundary_builder own = {{&shell->mesh, shell->uncut_face_count, .sheets_enclose = enclosed,
                              .tolerance = vxl_min(4 * shell->mesh.tolerance, 1.0 / VXL_FIXED_ONE)}};
     const vxl_status status = find_pieces(context, placement, enclosed, &own, boundary, seams);
     for (size_t i = 0; i < own.result_count; i++)
         VXL_FREE_ALL(own.results[i].boundary.at, own.results[i].seams.at, own.results[i].segments.at);
-    VXL_FREE_ALL(own.faces.normals, own.faces.contacts.at, own.sides, own.scene_faces, own.piece_counts,
-                 own.results);
+    VXL_FREE_ALL(own.faces.normals, own.faces.bodies, own.faces.contacts.at, own.sides, own.scene_faces,
+                 own.piece_counts, own.results);
     vxl_bvh_free(&own.faces.bvh);
+    vxl_bvh_free(&own.faces.body_bvh);
     VXL_TRY(status);
     VXL_TRY(frame_pieces(context, boundary));
     return frame_pieces(context, seams);

@@ -57,9 +57,13 @@ static inline float size_of(const vxl_float_box *box) {
     return box->high[0] - box->low[0] + (box->high[1] - box->low[1]) + (box->high[2] - box->low[2]);
 }
 
-static vxl_status add_contact(contact_list *found, uint64_t a, uint64_t b) {
-    const uint64_t both_ways[2] = {a << 32 | b, b << 32 | a};
-    return VXL_APPEND(NULL, *found, both_ways, 2);
+static vxl_status try_pair(const vxl_face_set *faces, uint32_t a, uint32_t b, contact_list *found) {
+    const bool bounds_space[2] = {vxl_bounds_space(faces, a), vxl_bounds_space(faces, b)};
+    if ((!bounds_space[0] && !bounds_space[1]) || !vxl_are_in_contact(faces, a, b))
+        return VXL_OK;
+    if (bounds_space[0])
+        VXL_TRY(VXL_PUSH(NULL, *found, (uint64_t)b << 32 | a));
+    return bounds_space[1] ? VXL_PUSH(NULL, *found, (uint64_t)a << 32 | b) : VXL_OK;
 }
 
 /* Adds the faces of a leaf that meet the box. */
@@ -100,8 +104,7 @@ static vxl_status try_batch(const contact_search *search, const vxl_bvh_item *it
         for (uint32_t left = vxl_bytes_with_any(VXL_UNALIGNED(uint64_t, may_meet + i)); left != 0;
              left &= left - 1) {
             const uint32_t face = batch->numbers[i + vxl_lowest_bit(left)];
-            if (vxl_are_in_contact(search->faces, item->number, face))
-                VXL_TRY(add_contact(found, item->number, face));
+            VXL_TRY(try_pair(search->faces, item->number, face, found));
         }
     }
     return VXL_OK;
@@ -138,7 +141,7 @@ static vxl_status search_from(const contact_search *search, const vxl_bvh_node *
         number = meets ? number + 1 : other->end;
     }
     for (uint32_t i = own->first_item; i < own[1].first_item && neighbours == MOST_NEIGHBOURS; i++)
-        VXL_TRY(add_contact(found, faces->bvh.items.at[i].number, faces->bvh.items.at[i].number));
+        VXL_TRY(VXL_PUSH(NULL, *found, faces->bvh.items.at[i].number * (((uint64_t)1 << 32) + 1)));
     return use_batch(search, own, batch, found);
 }
 

@@ -3,11 +3,13 @@
  * each. */
 #include "voxelize/fields/boundary/cutting.h"
 
+#include "voxelize/fields/boundary/sides.h"
+
 enum { FEW_SEGMENTS = 8, DEEPEST = 128 };
 
 typedef struct cutter {
     const vxl_face_set *faces;
-    const double *normal;
+    uint32_t face;
     vxl_segments *segments; /* a stack: the last ones belong to the polygon that is being cut */
     vxl_polygon_fn visit;
     void *user;
@@ -28,7 +30,7 @@ static plane plane_along(const cutter *own, const vxl_segment *segment) {
     double along[3];
     memcpy(knife.origin, segment->ends[0], sizeof knife.origin);
     vxl_subtract(segment->ends[1], segment->ends[0], along);
-    vxl_cross(own->normal, along, knife.normal);
+    vxl_cross(own->faces->normals[own->face].at, along, knife.normal);
     const double length = sqrt(vxl_dot(knife.normal, knife.normal));
     for (int axis = 0; axis < 3; axis++)
         knife.normal[axis] = length > own->faces->tolerance ? knife.normal[axis] / length : 0;
@@ -80,6 +82,9 @@ static vxl_status push_side(const cutter *own, size_t first, size_t end, const p
 /* Cuts the polygon with the segments from `first` on. */
 static vxl_status cut(const cutter *own, const vxl_convex *polygon, size_t first, int depth) {
     vxl_segments *segments = own->segments;
+    if (segments->count - first > FEW_SEGMENTS &&
+        vxl_is_buried_whole(own->faces, own->face, polygon, segments->at + first, segments->count - first))
+        return VXL_OK;
     plane knife = {0};
     while (segments->count > first && vxl_sum_abs(knife.normal) == 0) {
         if (segments->count - first > FEW_SEGMENTS && part_evenly(own, first, &knife))
@@ -116,7 +121,7 @@ vxl_status vxl_cut_face(const vxl_face_set *faces, uint32_t face, vxl_segments *
         if (other != face)
             segments->count += (size_t)vxl_trace_on(faces, face, other, segments->at + segments->count);
     }
-    const cutter own = {faces, faces->normals[face].at, segments, visit, user};
+    const cutter own = {faces, face, segments, visit, user};
     const vxl_convex whole = vxl_convex_of_face(faces, face);
     /* Only what lies within the face's own edges can cut it. They are moved out, so that a needle keeps its
      * cuts. */

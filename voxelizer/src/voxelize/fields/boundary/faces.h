@@ -4,16 +4,30 @@
 #include "voxelize/fields/convex.h"
 #include "voxelize/solid/shell/shell.h"
 
+/* What is known of a part that has a weight. */
+typedef struct vxl_body {
+    vxl_float_box box; /* outside it, the part adds nothing to the winding number */
+    double volume;     /* times its weight, so it is negative for a cavity */
+} vxl_body;
+
 typedef struct vxl_face_set {
     const vxl_shell_mesh *mesh;
     size_t count;       /* of the mesh's faces, from the first */
     vxl_point *normals; /* by face: of unit length, or zeros for a face that is left out */
     vxl_bvh bvh;        /* of the others */
-    double tolerance;   /* in cells: faces that are closer touch */
-    /* Each entry is a face << 32 | another that it crosses or touches. They are sorted. A face that had too
-     * many neighbours to try them all is listed with itself. */
+    vxl_body *bodies;   /* by part */
+    vxl_bvh body_bvh;
+    bool sheets_enclose; /* the solid is VXL_SOLID_ENCLOSED */
+    double tolerance;    /* in cells: faces that are closer touch */
+    /* Each entry is a face << 32 | another that crosses or touches it, and bounds space. They are sorted. A
+     * face that had too many neighbours to try them all is listed with itself. */
     VXL_LIST(uint64_t) contacts;
 } vxl_face_set;
+
+/* Whether the inside can end at the face. No other need cut anything. */
+static inline bool vxl_bounds_space(const vxl_face_set *faces, uint32_t face) {
+    return faces->sheets_enclose || faces->mesh->faces.at[face].weight != 0;
+}
 
 static inline vxl_convex vxl_convex_of_face(const vxl_face_set *faces, uint32_t face) {
     vxl_convex polygon;

@@ -42,6 +42,8 @@ static bool find_segment(const vxl_face_set *faces, uint32_t face, const heights
 }
 
 int vxl_trace_on(const vxl_face_set *faces, uint32_t face, uint32_t other, vxl_segment segments[3]) {
+    for (int k = 0; k < 3; k++)
+        segments[k].part = faces->mesh->faces.at[other].part;
     if (!vxl_are_coplanar(faces, face, other)) {
         const heights own = heights_above(faces, other, face);
         return find_segment(faces, other, &own, segments);

@@ -5,6 +5,7 @@
 
 typedef struct vxl_segment {
     double ends[2][3];
+    uint32_t part; /* of the face that it comes from */
 } vxl_segment;
 
 /* Neighbours in one part that only share corners or an edge are not in contact. */

@@ -10,13 +10,6 @@ void vxl_bvh_free(vxl_bvh *bvh) {
     VXL_FREE_ALL(bvh->items.at, bvh->nodes.at);
 }
 
-static void include(vxl_float_box *box, const vxl_float_box *other) {
-    for (int axis = 0; axis < 3; axis++) {
-        box->low[axis] = other->low[axis] < box->low[axis] ? other->low[axis] : box->low[axis];
-        box->high[axis] = other->high[axis] > box->high[axis] ? other->high[axis] : box->high[axis];
-    }
-}
-
 static vxl_float_box doubled_centre(const vxl_bvh_item *item) {
     vxl_float_box centre;
     for (int axis = 0; axis < 3; axis++)
@@ -29,7 +22,7 @@ static uint32_t cut(vxl_bvh_item *items, uint32_t count) {
     vxl_float_box centres = doubled_centre(items);
     for (uint32_t i = 1; i < count; i += count / SAMPLED_ITEMS + 1) {
         const vxl_float_box centre = doubled_centre(&items[i]);
-        include(&centres, &centre);
+        vxl_include_box(&centres, &centre);
     }
     int axis = 0;
     for (int other = 1; other < 3; other++) {
@@ -56,14 +49,14 @@ static vxl_status add_node(vxl_context *context, vxl_bvh *bvh, uint32_t first, u
     vxl_float_box box = items->box;
     if (count <= LEAF_ITEMS) {
         for (uint32_t i = 1; i < count; i++)
-            include(&box, &items[i].box);
+            vxl_include_box(&box, &items[i].box);
     } else {
         const uint32_t lower = depth < DEEPEST_CUT ? cut(items, count) : count / 2;
         VXL_TRY(add_node(context, bvh, first, lower, depth + 1));
         const size_t second = bvh->nodes.count;
         VXL_TRY(add_node(context, bvh, first + lower, count - lower, depth + 1));
-        include(&box, &bvh->nodes.at[own + 1].box);
-        include(&box, &bvh->nodes.at[second].box);
+        vxl_include_box(&box, &bvh->nodes.at[own + 1].box);
+        vxl_include_box(&box, &bvh->nodes.at[second].box);
     }
     bvh->nodes.at[own] = (vxl_bvh_node){box, first, (uint32_t)bvh->nodes.count};
     return VXL_OK;

@@ -40,6 +40,13 @@ static inline vxl_float_box vxl_widened_box(const double low[3], const double hi
     return box;
 }
 
+static inline void vxl_include_box(vxl_float_box *box, const vxl_float_box *other) {
+    for (int axis = 0; axis < 3; axis++) {
+        box->low[axis] = other->low[axis] < box->low[axis] ? other->low[axis] : box->low[axis];
+        box->high[axis] = other->high[axis] > box->high[axis] ? other->high[axis] : box->high[axis];
+    }
+}
+
 /* The state of a search. Set the first three fields, and zero the rest. A box whose low and high corners are
  * swapped finds the boxes that hold it. */
 typedef struct vxl_bvh_search {
