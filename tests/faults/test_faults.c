@@ -134,6 +134,38 @@ static vxl_status go_through_memory(vxl_context *own, const task *what, const ch
     return status;
 }
 
+/* Edits two cells, which have names or distances, and combines them with themselves as they were. */
+static vxl_status edit_and_combine(vxl_context *own, const task *what, const char *output) {
+    static const uint32_t cells[] = {66, 2, 3, 1, 0, 0};
+    const bool has_distance = what->level.operation_count == 0;
+    const vxl_array channels[] = {
+        {(uint32_t[]){0xFF, 0xFF00}}, {(uint32_t[]){1, 2}}, [VXL_CHANNEL_DISTANCE] = {(float[]){-1, 0.5F}}};
+    const vxl_voxels_desc desc = {sizeof desc,
+                                  {80, 4, 4},
+                                  .voxel_size = 1,
+                                  .cell_count = 2,
+                                  .cells = {cells},
+                                  .channels = channels,
+                                  .channel_count = has_distance ? COUNT_OF(channels) : 2,
+                                  .name_count = 1,
+                                  .names = &(vxl_named_id){2, .name = "two"},
+                                  .band = has_distance};
+    vxl_voxels *made[3] = {0};
+    vxl_status status = vxl_voxels_create(own, &desc, &made[0]);
+    if (status == VXL_OK &&
+        (status = vxl_voxels_apply(own, made[0], what->level.operations, what->level.operation_count,
+                                   &made[1])) == VXL_OK &&
+        (status = vxl_voxels_combine(own, VXL_UNION, made[0], made[1], &made[2])) == VXL_OK)
+        status = vxl_voxels_save(own, made[2], output, NULL);
+    for (size_t i = 0; i < COUNT_OF(made); i++)
+        vxl_voxels_destroy(made[i]);
+    return status;
+}
+
+static vxl_status combine(vxl_context *own, const task *what, const char *output) {
+    return vxl_combine_files(own, VXL_INTERSECT, what->input, what->input, output, NULL, NULL);
+}
+
 static vxl_status query(vxl_context *own, const task *what, const char *output) {
     vxl_tileset_info tiles = {sizeof tiles};
     vxl_comparison comparison = {sizeof comparison};
@@ -380,6 +412,18 @@ TEST(volumes_in_memory) {
     fail_all(tasks, COUNT_OF(tasks));
 }
 
+TEST(operations) {
+    const vxl_operation all[] = {{VXL_OPERATION_CROP, .box = {1, 0, 0, 99, 99, 99}},
+                                 {VXL_OPERATION_DILATE, 1},
+                                 {VXL_OPERATION_HOLLOW},
+                                 {VXL_OPERATION_LARGEST}};
+    const task tasks[] = {{edit_and_combine, "shapes", "a.svoz", .level = {.operations = all, COUNT_OF(all)}},
+                          {edit_and_combine, "distances", "a.svoz"},
+                          {convert, SAMPLE("svo/shared.svo"), "a.svo", .level = {.operations = all + 1, 1}},
+                          {combine, SAMPLE("binvox/ball.binvox"), "a.svo"}};
+    fail_all(tasks, COUNT_OF(tasks));
+}
+
 TEST(writing_each_format) {
     const char *input = SAMPLE("svoz/pack.svoz");
     const task tasks[] = {
@@ -416,12 +460,16 @@ TEST(batches) {
 }
 
 int main(int argc, char **argv) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(reading_models),      cmocka_unit_test(reading_fbx_3mf_and_archives),
-        cmocka_unit_test(reading_images),      cmocka_unit_test(voxelizing),
-        cmocka_unit_test(reading_voxel_files), cmocka_unit_test(volumes_in_memory),
-        cmocka_unit_test(writing_each_format), cmocka_unit_test(batches),
-        cmocka_unit_test(assemblies_with_ids)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(reading_models),
+                                       cmocka_unit_test(reading_fbx_3mf_and_archives),
+                                       cmocka_unit_test(reading_images),
+                                       cmocka_unit_test(voxelizing),
+                                       cmocka_unit_test(reading_voxel_files),
+                                       cmocka_unit_test(volumes_in_memory),
+                                       cmocka_unit_test(operations),
+                                       cmocka_unit_test(writing_each_format),
+                                       cmocka_unit_test(batches),
+                                       cmocka_unit_test(assemblies_with_ids)};
     cmocka_set_test_filter(argc > 1 ? argv[1] : NULL);
     return RUN_TESTS(tests);
 }
