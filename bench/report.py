@@ -15,6 +15,7 @@ from loading import Load
 from measure import Measurement, NoResult
 from ours import STAGES, Run
 from peers import MOST_RUNS, OPENVDB, SLOW_SECONDS, Peer
+from points import COUNT, Cloud
 from scaling import COMPARED_SIZE, DENSE_SIZE, SCENE_RUNS_FACTOR, Scaling
 from shapes import OPTIONS, PLAIN, SIZE, Shapes
 
@@ -199,6 +200,16 @@ def print_loading(loads: list[list[Load]], runs: int) -> None:
     print_table("Loading", f"The call alone, best of {runs}, and its process's peak memory. The OBJ and the "
                 "baked scenes are the dense bunny.",
                 ["Seconds", "Times faster than Assimp", "Peak MiB", "Share of Assimp's"], rows)
+
+
+def print_points(clouds: dict[str, Cloud], runs: int) -> None:
+    rows = {name: [f"{own.voxels:,}", cost(own.ours), cost(own.peer),
+                   "" if isinstance(own.peer, NoResult) else f"{own.peer.seconds / own.ours.seconds:.1f}"]
+            for name, own in clouds.items()}
+    print_table("Point clouds", f"{COUNT:,} coloured points in no order. Ours is the whole process, with its "
+                f".svo written, best of {runs}. Open3D's is one run of read_point_cloud and of the faster of "
+                "VoxelGrid.create_from_point_cloud and voxel_down_sample, without its start or any output.",
+                ["Voxels", "voxelizer", "Open3D", "Times faster"], rows)
 
 
 def print_frames(drawn: Frames, runs: int) -> None:

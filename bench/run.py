@@ -13,6 +13,7 @@ import fields
 import formats
 import frames
 import loading
+import points
 import scaling
 import shapes
 from measure import GNU_TIME, NoResult
@@ -21,7 +22,7 @@ from ours import Voxelizer
 from peers import PEERS, Peer
 from plot import plot_scaling
 from report import (Result, print_batches, print_colours, print_fields, print_formats, print_frames,
-                    print_loading, print_report, print_scaling, print_shapes)
+                    print_loading, print_points, print_report, print_scaling, print_shapes)
 from workloads import MODEL_FILE, WORKLOADS, Workload, prepare
 
 BUILD = Path(__file__).resolve().parent.parent / "build"
@@ -30,7 +31,7 @@ Outcome = TypeVar("Outcome")
 
 def parse_arguments() -> argparse.Namespace:
     names = [*(workload.name for workload in WORKLOADS), scaling.NAME, shapes.NAME, colours.NAME,
-             fields.NAME, formats.NAME, batches.NAME, loading.NAME, frames.NAME]
+             fields.NAME, formats.NAME, batches.NAME, loading.NAME, points.NAME, frames.NAME]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--voxelizer", type=Path, default=BUILD / "bin/voxelizer", metavar="PROGRAM",
                         help="the command to time (default: build/bin/voxelizer)")
@@ -106,6 +107,7 @@ def main() -> int:
         formats.NAME: lambda: print_formats(formats.time_formats(voxelizer, own, bool(peers), runs), runs),
         batches.NAME: lambda: print_batches(batches.time_batches(voxelizer, runs), runs),
         loading.NAME: lambda: print_loading(loading.time_loading(voxelizer, runs), runs),
+        points.NAME: lambda: print_points(points.time_points(voxelizer, bool(peers), runs), runs),
         frames.NAME: lambda: print_frames(frames.time_frames(voxelizer, runs), runs)}
     for name, report in sections.items():
         if (not arguments.only or name in arguments.only) and isinstance(attempt(name, report), NoResult):

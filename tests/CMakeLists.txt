@@ -67,10 +67,12 @@ add_c_tests("gpu;cpu" mesh_materials)
 add_c_tests("gpu;cpu" placing)
 add_command_tests("gpu;cpu" assemblies ids placing)
 add_command_tests("${devices}" hashes)
+add_c_tests(auto points)
+add_command_tests(auto point_files points)
 
 set(VOXELIZER_NODE_READERS "" CACHE PATH "Where tests/readers is installed, to open our files with other people's readers")
 if(VOXELIZER_NODE_READERS)
-    add_command_tests(cpu job_readers readers)
+    add_command_tests(cpu job_readers point_readers readers)
     set_property(TEST command_job_readers@cpu command_readers@cpu
                  APPEND PROPERTY ENVIRONMENT "VOXELIZER_NODE_READERS=${VOXELIZER_NODE_READERS}")
 endif()

@@ -338,6 +338,17 @@ TEST(reading_fbx_3mf_and_archives) {
     fail_all(tasks, COUNT_OF(tasks));
 }
 
+TEST(point_clouds) {
+    const task tasks[] = {
+        {voxelize, SAMPLE("ply/cloud.ply"), "a.svoz", .shape.channels = 1U << VXL_CHANNEL_NORMAL},
+        {voxelize, SAMPLE("ply/cloud-text.ply"), "a.svo"},
+        {voxelize, SAMPLE("ply/cloud-lists.ply"), "a.svo"},
+        {voxelize, SAMPLE("xyz/sheet.xyz"), "a.svo"},
+        {voxelize, SAMPLE("pcd/binary_compressed.pcd"), "a.svo"},
+        {voxelize, SAMPLE("las/old.las"), "a.svo"}};
+    fail_all(tasks, COUNT_OF(tasks));
+}
+
 TEST(reading_images) {
     glob_t images;
     assert_int_equal(glob(SAMPLE("image/*"), 0, NULL, &images), 0);
@@ -460,16 +471,13 @@ TEST(batches) {
 }
 
 int main(int argc, char **argv) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(reading_models),
-                                       cmocka_unit_test(reading_fbx_3mf_and_archives),
-                                       cmocka_unit_test(reading_images),
-                                       cmocka_unit_test(voxelizing),
-                                       cmocka_unit_test(reading_voxel_files),
-                                       cmocka_unit_test(volumes_in_memory),
-                                       cmocka_unit_test(operations),
-                                       cmocka_unit_test(writing_each_format),
-                                       cmocka_unit_test(batches),
-                                       cmocka_unit_test(assemblies_with_ids)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(reading_models),      cmocka_unit_test(reading_fbx_3mf_and_archives),
+        cmocka_unit_test(point_clouds),        cmocka_unit_test(reading_images),
+        cmocka_unit_test(voxelizing),          cmocka_unit_test(reading_voxel_files),
+        cmocka_unit_test(volumes_in_memory),   cmocka_unit_test(operations),
+        cmocka_unit_test(writing_each_format), cmocka_unit_test(batches),
+        cmocka_unit_test(assemblies_with_ids)};
     cmocka_set_test_filter(argc > 1 ? argv[1] : NULL);
     return RUN_TESTS(tests);
 }

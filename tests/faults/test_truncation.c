@@ -102,6 +102,13 @@ TEST(ply_and_off_may_lose_only_their_line_end_or_a_faces_colour) {
     cut_everywhere(SAMPLES_DIR "/off/*", read_model, sizeof " 255 0 0");
 }
 
+TEST(point_clouds_may_lose_only_lines_of_a_plain_list_or_a_last_digit) {
+    cut_everywhere(SAMPLES_DIR "/las/*", read_model, 0);
+    cut_everywhere(SAMPLES_DIR "/pcd/binary*", read_model, 0);
+    cut_everywhere(SAMPLES_DIR "/pcd/ascii*", read_model, strlen("605511\n"));
+    cut_everywhere(SAMPLES_DIR "/xyz/*", read_model, SIZE_MAX);
+}
+
 TEST(obj_and_mtl_may_end_after_any_statement) {
     static const char wall[] = "mtllib paints.mtl\nusemtl paint\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
     cut_everywhere(SAMPLES_DIR "/obj/*", read_model, SIZE_MAX);
@@ -118,6 +125,7 @@ int main(void) {
         cmocka_unit_test(baked_scenes_gltf_and_stl),
         cmocka_unit_test(jobs_and_tilesets_may_lose_only_their_line_end),
         cmocka_unit_test(ply_and_off_may_lose_only_their_line_end_or_a_faces_colour),
+        cmocka_unit_test(point_clouds_may_lose_only_lines_of_a_plain_list_or_a_last_digit),
         cmocka_unit_test(obj_and_mtl_may_end_after_any_statement)};
     return RUN_TESTS(tests);
 }
