@@ -187,7 +187,7 @@ static bool go_on_for_a_while(void *calls_left, vxl_stage stage, double fraction
 
 TEST(every_writer_can_be_cancelled_at_any_point_and_leaves_nothing) {
     const char *names[] = {"b.svo", "b.svoz", "b.vox",  "b.schem", "b.binvox", "b.npy",
-                           "b.npz", "b.vdb",  "b.nrrd", "b.ply",   "b.glb"};
+                           "b.npz", "b.vdb",  "b.nrrd", "b.vti",   "b.ply",    "b.glb"};
     int calls_left = 0;
     const vxl_context_options options = {sizeof options, .progress = go_on_for_a_while, .user = &calls_left};
     vxl_context *cancelling = NULL;

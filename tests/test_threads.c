@@ -74,7 +74,7 @@ static vxl_status share_a_scene(const user *who) {
 
 static vxl_status share_an_octree(const user *who) {
     static const char *const names[] = {"a.svo", "a.svoz", "a.vox",  "a.schem", "a.binvox", "a.npy",
-                                        "a.npz", "a.vdb",  "a.nrrd", "a.ply",   "a.glb"};
+                                        "a.npz", "a.vdb",  "a.nrrd", "a.vti",   "a.ply",    "a.glb"};
     vxl_status status = VXL_OK;
     for (size_t i = 0; i < COUNT_OF(names) && status == VXL_OK; i++)
         status = vxl_octree_save(who->own, who->octree, in_folder(who, names[i]).text, NULL);

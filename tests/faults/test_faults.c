@@ -409,6 +409,10 @@ TEST(assemblies_with_ids) {
 TEST(reading_voxel_files) {
     const task tasks[] = {{convert, SAMPLE("vox/graph.vox"), "a.svo"},
                           {convert, SAMPLE("binvox/ball.binvox"), "a.svoz"},
+                          {convert, SAMPLE("npy/distances.npy"), "a.svo"},
+                          {convert, SAMPLE("npz/house.npz"), "a.vdb"},
+                          {convert, SAMPLE("npz/rows.npz"), "a.npz"},
+                          {convert, SAMPLE("nrrd/ids.nrrd"), "a.vti"},
                           {convert, SAMPLE("svo/shared.svo"), "a.svo", .level.level = 2},
                           {convert, SAMPLE("svoz/pack.svoz"), "a.svoz", .level.level = 2},
                           {query, SAMPLE("svoz/pack.svoz#0"), "a.svoz"}};

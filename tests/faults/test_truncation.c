@@ -72,6 +72,7 @@ static void cut_everywhere(const char *pattern, reader read, size_t spare) {
 TEST(voxel_files) {
     cut_everywhere(SAMPLES_DIR "/*/*.svo*", read_voxels, 0);
     cut_everywhere(SAMPLES_DIR "/*/*.*vox", read_voxels, 0);
+    cut_everywhere(SAMPLES_DIR "/n*/*.n*", read_channels, 0);
     cut_everywhere(SAMPLES_DIR "/svoz/*channels.svoz", read_channels, 0);
 }
 

@@ -4,6 +4,7 @@ typedef struct visit {
     const vxl_octree *octree;
     vxl_octree_info info;
     uint32_t leaves_left;
+    bool names_every_id;
 } visit;
 
 static bool check_leaf(void *user, const vxl_leaf *leaf) {
@@ -13,7 +14,7 @@ static bool check_leaf(void *user, const vxl_leaf *leaf) {
         REQUIRE(cell[axis] + leaf->side <= walk->info.size[axis]);
     REQUIRE(vxl_octree_cell(walk->octree, cell[0], cell[1], cell[2]) == leaf->colour);
     const uint32_t id = vxl_octree_id(walk->octree, cell[0], cell[1], cell[2]);
-    REQUIRE(id == 0 || vxl_octree_id_name(walk->octree, id));
+    REQUIRE(id == 0 || !walk->names_every_id || vxl_octree_id_name(walk->octree, id));
     return --walk->leaves_left > 0;
 }
 
@@ -27,9 +28,9 @@ static void check_round_trip(const vxl_octree *octree, const char *original, con
 }
 
 static void use(const vxl_octree *octree, const char *path, uint32_t choice) {
-    static const char *const exports[] = {"copy.vox", "copy.binvox", "copy.npz", "copy.vdb",
-                                          "copy.ply", "copy.glb",    "copy.nrrd"};
-    visit walk = {octree, {sizeof walk.info}, 100};
+    static const char *const exports[] = {"copy.vox", "copy.binvox", "copy.npz",  "copy.vdb",
+                                          "copy.ply", "copy.glb",    "copy.nrrd", "copy.vti"};
+    visit walk = {octree, {sizeof walk.info}, 100, strstr(path, ".svoz")};
     REQUIRE(vxl_octree_get_info(context, octree, &walk.info) == VXL_OK);
     vxl_octree_iterate(octree, check_leaf, &walk);
     vxl_octree_raycast(octree, (double[]){-1, 0.5, 0.3}, (double[]){1, 0.7, 0.4}, &(vxl_hit){0});
@@ -38,7 +39,7 @@ static void use(const vxl_octree *octree, const char *path, uint32_t choice) {
     if (choice % 4 == 1) {
         const vxl_level_options level = {sizeof level,
                                          1 + choice / 4 % (walk.info.levels < 4 ? walk.info.levels : 4)};
-        succeeded(vxl_convert_file(context, path, &level, exports[choice % 7], NULL, NULL));
+        succeeded(vxl_convert_file(context, path, &level, exports[choice / 4 % 8], NULL, NULL));
     }
 }
 
@@ -67,10 +68,10 @@ static void check_channels(const char *path) {
 
 void try_voxel_file(const char *path, uint32_t choice) {
     load(path, choice);
-    if (strstr(path, ".svoz")) {
+    if (strstr(path, ".svoz") || strstr(path, ".n"))
         check_channels(path);
+    if (strstr(path, ".svoz"))
         load(choice % 3 ? "svoz/input.svoz#0" : "svoz/input.svoz#1", choice);
-    }
 }
 
 void try_blocks(const char *path, uint32_t choice) {
