@@ -20,12 +20,12 @@ int32_t laszip_seek_point(void *decoder, int64_t index);
 int32_t laszip_read_point(void *decoder);
 int32_t laszip_close_reader(void *decoder);
 
+/* clang-format off */
 #define FUNCTIONS(X)                                                                                         \
-    X(laszip_create)                                                                                         \
-    X(laszip_destroy)                                                                                        \
-    X(laszip_get_error)                                                                                      \
-    X(laszip_decompress_selective) X(laszip_open_reader) X(laszip_get_point_pointer) X(laszip_seek_point)    \
-        X(laszip_read_point) X(laszip_close_reader)
+    X(laszip_create) X(laszip_destroy) X(laszip_get_error) X(laszip_decompress_selective)                    \
+    X(laszip_open_reader) X(laszip_get_point_pointer) X(laszip_seek_point) X(laszip_read_point)              \
+    X(laszip_close_reader)
+/* clang-format on */
 VXL_LIBRARY(laszip, VXL_LASZIP_FILE, FUNCTIONS);
 
 /* Of the layers that LAS 1.4's formats are compressed in, x and y are always read. */
