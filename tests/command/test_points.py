@@ -7,7 +7,7 @@ import struct
 import zipfile
 from fractions import Fraction
 
-from harness import DEMO_MODEL, FORMATS, GREY, SANITIZED, CommandTest, read_svo
+from harness import DEMO_MODEL, FORMATS, GREY, SANITIZED, CommandTest, needs_gl, read_svo
 from samples_points import POINTS, cloud_ply, las, text
 
 
@@ -167,6 +167,12 @@ class Jobs(CloudTest):
         peaks = [self.peak_and_hash(128, "--memory", "8M", model=model)[0]
                  for model in (self.write("a.xyz", text(POINTS)), "a.ply")]
         self.assertLess(peaks[1] - peaks[0], 300 if SANITIZED else 16, "MiB, for 34 of points")
+
+    @needs_gl
+    def test_the_cpu_does_the_work_whatever_the_device(self):
+        output, errors = self.call(self.write("a.xyz", text(POINTS)), 8, "out.svo", "--device", "gpu")
+        self.assertIn(" on CPU", output)
+        self.assertIn("note: points are voxelized on the CPU", errors)
 
     def test_info_counts_the_points(self):
         facts = self.report("info", self.write("a.xyz", text(POINTS) + "nan 9 9 0 0 0\n"))

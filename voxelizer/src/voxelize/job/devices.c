@@ -87,11 +87,21 @@ static vxl_status run_on_gpu(vxl_context *context, vxl_device_job job, void *arg
     return status;
 }
 
+/* Points are always voxelized on the CPU. The context keeps the GPU that it was given, for later jobs. */
+static vxl_status run_on_own_cpu(vxl_context *context, vxl_device_job job, void *argument) {
+    vxl_backend *cpu = NULL;
+    VXL_TRY(vxl_cpu_open(context, NULL, &cpu));
+    vxl_log(context, VXL_LOG_NOTE, "points are voxelized on the CPU, whatever the device is");
+    const vxl_status status = job(context, cpu, argument);
+    close_device(&cpu);
+    return status;
+}
+
 vxl_status vxl_run_on_device(vxl_context *context, const vxl_voxel_spec *spec, vxl_device_job job,
                              void *argument) {
     VXL_TRY(vxl_start_device(context));
     if (spec && spec->scene->clouds.count > 0 && !context->cpu)
-        vxl_log(context, VXL_LOG_NOTE, "points are voxelized on the CPU, whatever the device is");
+        return run_on_own_cpu(context, job, argument);
     if (!is_auto(context))
         return job(context, context->cpu ? context->cpu : context->gpu, argument);
     bool is_faster_on_gpu = false;
