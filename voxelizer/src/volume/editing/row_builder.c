@@ -176,8 +176,8 @@ vxl_status vxl_build_from_rows(const vxl_row_source *source, const vxl_cube *cub
     vxl_cell_values values = source->uniform ? *source->uniform : (vxl_cell_values){{0}};
     if (source->uniform)
         VXL_TRY(add_labels(&build, corner, cube->levels, &values));
-    const vxl_filling filling =
-        (source->is_root ? divide_cube : build_cube)(&build, corner, cube->levels, &values);
+    const vxl_filling filling = (source->is_root && cube->levels > 0 ? divide_cube : build_cube)(
+        &build, corner, cube->levels, &values);
     if (build.status != VXL_OK || filling == VXL_NO_VOXEL)
         return build.status;
     VXL_TRY(filling == VXL_UNIFORM ? VXL_OK : vxl_builder_finish(builder));

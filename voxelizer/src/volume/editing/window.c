@@ -138,7 +138,7 @@ static void draw_block(const drawing *draw, int32_t x, int32_t y, int32_t z, uin
         const int32_t child = (int32_t)vxl_lowest_bit(left);
         const int32_t half = side / 2;
         const int32_t at[3] = {x + (child & 1) * half, y + (child >> 1 & 1) * half, z + (child >> 2) * half};
-        if (levels == 1 || leaves >> child & 1)
+        if (levels <= 1 || leaves >> child & 1)
             draw_leaf(draw, at[0], at[1], at[2], half, next.leaf++);
         else
             draw_block(draw, at[0], at[1], at[2], levels - 1, next.block++);
