@@ -21,7 +21,7 @@ const command commands[] = {
      "repeated, and run in the order given, before --level. Cells connect through their faces.", run_convert},
     {"combine", VXL_IN_COMBINE, 4, "combine union|intersect|subtract A B OUT", "make one voxel file of two",
      "Writes the voxels that are in A or B, in both, or in A but not B. The files must store their placement,\n"
-     "with equal voxel sizes and origins a whole number of cells apart, as --voxel-size gives. A union's grid\n"
+     "with equal voxel sizes and origins a whole number of cells apart. A union's grid\n"
      "holds both, and A's values win; the others have A's grid. Two distance fields give a distance field.",
      run_combine},
     {"bake", VXL_IN_BAKE, 2, "bake MODEL OUT.vxb[.gz]", "keep a model in a form that loads at once",
