@@ -11,11 +11,12 @@ enum { MOST_NEIGHBOURS = 2048, NODES_PER_TASK = 1024, BATCH_FACES = 128 };
 
 typedef VXL_LIST(uint64_t) contact_list;
 
-/* A point is smooth if all its faces are of one part and face one way, so that none of them can meet another
- * but at their edges. That spares the test of nearly every pair of neighbours. */
+/* A point is smooth if its faces are of one part, face one way and go around it once, so that they meet only
+ * at their edges. That spares the test of nearly every pair of neighbours. */
 typedef struct point_facts {
     float normal[3]; /* the sum of its faces' */
     uint32_t part;   /* its first face's, plus 1; or NOT_SMOOTH */
+    uint32_t turns;  /* of its faces around that normal */
 } point_facts;
 
 #define NOT_SMOOTH UINT32_MAX
@@ -29,9 +30,18 @@ static void find_smooth_points(const vxl_face_set *faces, point_facts *points) {
             point->normal[axis] += (float)faces->normals[i / 3].at[axis];
     }
     for (size_t i = 0; i < 3 * faces->count; i++) {
-        point_facts *point = &points[faces->mesh->faces.at[i / 3].corners[i % 3]];
-        const float *sum = point->normal;
-        if (vxl_dot(faces->normals[i / 3].at, (double[]){sum[0], sum[1], sum[2]}) < 0.1)
+        const uint32_t *corners = faces->mesh->faces.at[i / 3].corners;
+        point_facts *point = &points[corners[i % 3]];
+        const double normal[3] = {point->normal[0], point->normal[1], point->normal[2]};
+        double across[3];
+        vxl_cross(normal, (double[]){0.31, 0.47, 0.83}, across);
+        const double *origin = vxl_point_at(faces->mesh, corners[i % 3]);
+        const int starts_behind =
+            vxl_height_above(vxl_point_at(faces->mesh, corners[(i + 1) % 3]), origin, across) < 0;
+        const int ends_behind =
+            vxl_height_above(vxl_point_at(faces->mesh, corners[(i + 2) % 3]), origin, across) < 0;
+        point->turns += starts_behind > ends_behind;
+        if (vxl_dot(faces->normals[i / 3].at, normal) < 0.1 || point->turns > 1)
             point->part = NOT_SMOOTH;
     }
 }
