@@ -95,7 +95,9 @@ class ArrayReading(CommandTest):
         positive = blocky(5) + 0.5
         for save in (np.savez, np.savez_compressed):
             save(self.folder / "in.npz", sdf=positive, origin=[1, 2, 3], voxel_size=0.5, notes=[1])
-            file = self.read("in.npz", warnings=1)
+            with zipfile.ZipFile(self.folder / "in.npz", "a") as archive:
+                archive.writestr("README", "no array")
+            file = self.read("in.npz", warnings=2)
             self.assert_holds(file, "distance", positive)
             self.assertEqual((list(file["origin"]), file["voxel_size"]), ([1, 2, 3], 0.5))
             self.write("in.npz", saved(blocky(5) > 0, save))

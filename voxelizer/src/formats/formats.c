@@ -67,11 +67,10 @@ void vxl_warn_of_lost_channels(vxl_context *context, const char *path, vxl_chann
         }
         const vxl_format *format = vxl_find_format(path);
         if (format && vxl_has_channel(format->holds_one_of, channel))
-            vxl_log(
-                context, VXL_LOG_WARNING,
-                "%s: this format holds no %s unless " VXL_NAME(
-                    "channels") " chooses them, so they are left out; to keep every channel, use one of%s",
-                path, vxl_channel_types[channel]->name, others);
+            vxl_log(context, VXL_LOG_WARNING,
+                    "%s: it was not asked to hold the %s, so they are left out; to keep them, name them "
+                    "in " VXL_NAME("channels") ", or use one of%s",
+                    path, vxl_channel_types[channel]->name, others);
         else
             vxl_log(context, VXL_LOG_WARNING,
                     "%s: this format holds no %s, so they are left out; to keep them, use one of%s", path,

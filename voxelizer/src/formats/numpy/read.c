@@ -73,7 +73,9 @@ static vxl_source source_of(const npz_reader *npz, const vxl_npz_array *array) {
 }
 
 static int meaning_of(const vxl_npz_array *array) {
-    return vxl_meaning_of(array->name, (size_t)(vxl_path_extension(array->name) - array->name));
+    return vxl_path_ends_in(array->name, ".npy")
+               ? vxl_meaning_of(array->name, strlen(array->name) - strlen(".npy"))
+               : VXL_MEANING_UNKNOWN;
 }
 
 static vxl_status list_arrays(npz_reader *npz) {
