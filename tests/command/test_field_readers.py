@@ -158,11 +158,16 @@ class FieldReaders(CommandTest):
                                   map(names.GetValue, range(3)))), dict(enumerate(NAMES, 1)))
         self.assertIn("Segment1_LabelValue:=2\nSegment1_Layer:=0\nSegment1_Name:=Tür 100%\\nend_header\n",
                       header.decode())
+        grid, found = pyopenvdb.read(str(self.folder / "out.vdb"), "id"), np.zeros(labels.shape, np.float32)
+        grid.copyToArray(found)
+        self.assertTrue(np.array_equal(found, labels))
+        self.assertEqual([grid[f"id_name_{number}"] for number in (1, 2, 3)], NAMES)
+
+    def test_ids_that_no_float_holds_are_integers_in_a_vdb(self):
+        np.savez(self.folder / "in.npz", coords=[[0, 0, 0], [9, 0, 0]], ids=[5, 2 ** 24 + 1])
+        self.call("convert", "in.npz", "out.vdb")
         printed = subprocess.check_output(["vdb_print", "-l", "out.vdb"], cwd=self.folder, text=True)
-        of_ids = printed[printed.index("Name: id"):]
-        self.assertRegex(of_ids,
-                         f"(?s)Min value: 1.*Max value: 3.*active voxels: +{np.count_nonzero(labels):,}")
-        self.assertIn(f"id_name_1: {NAMES[0]}\n", of_ids)
+        self.assertRegex(printed, r"(?s)Name: id.*Tree_int32.*Min value: 5\n.*Max value: 16777217\n")
 
     def test_a_ply_has_them_all_and_stays_ours(self):
         columns = {"distance": np.float32([-1.5, 2e-9]), "coverage": np.float32([1, 0.3]), "ids": [3, 1]}

@@ -67,6 +67,9 @@ vxl_status vxl_store_add(vxl_store *store, const vxl_chunk *given) {
                 (vxl_values){.uniform = channel == VXL_CHANNEL_COLOUR ? VXL_GREY_LEAF : 0};
     }
     store->has_alpha = store->has_alpha || has_alpha(&chunk);
+    store->id_bits |= vxl_value_of_leaf(&chunk.id, 0);
+    for (size_t i = 0; chunk.id.by_leaf && i < vxl_count_leaves(&chunk); i++)
+        store->id_bits |= chunk.id.by_leaf[i];
     if (vxl_has_channel(store->channels, VXL_CHANNEL_DISTANCE))
         survey_distances(store, &chunk);
     vxl_stored_chunk stored = {chunk.cube, vxl_is_one_leaf(&chunk) ? chunk.colour.uniform : 0,

@@ -26,6 +26,7 @@ typedef struct vxl_store {
     bool is_placed, has_alpha;
     bool has_colour;              /* with distances: some voxel is not the default grey */
     bool has_ids_by_leaf;         /* may be set before filling: ids are then values of leaves, and not runs */
+    uint32_t id_bits;             /* of all those values together */
     double band;                  /* the volume's */
     float farthest;               /* the greatest magnitude of a distance, unless the band limits that */
     vxl_channel_set channels;     /* the channels kept; without the colour, every voxel is grey */

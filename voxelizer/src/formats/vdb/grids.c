@@ -33,13 +33,19 @@ static void to_fractions(const float *linear, const uint32_t *values, size_t cou
         out[i] = vxl_value_of_float((float)(uint8_t)values[i] / UINT8_MAX);
 }
 
+static void to_floats(const float *linear, const uint32_t *values, size_t count, uint32_t *out) {
+    (void)linear;
+    for (size_t i = 0; i < count; i++)
+        out[i] = vxl_value_of_float((float)values[i]);
+}
+
 #define FLOATS "Tree_float_5_4_3"
 #define VECTORS "Tree_vec3s_5_4_3"
 
 enum { DENSITY = 1, COLOUR = 2 };
 
 /* Programs that take one grid take the first. */
-static const vxl_vdb_grid_type types[VXL_VDB_MOST_GRIDS] = {
+static const vxl_vdb_grid_type types[] = {
     {"distance", "level set", FLOATS, VXL_CHANNEL_DISTANCE, 1},
     [DENSITY] = {"density", "fog volume", FLOATS, VXL_CHANNEL_COLOUR, 1, to_densities},
     [COLOUR] = {"color", "unknown", VECTORS, VXL_CHANNEL_COLOUR, 3, to_light},
@@ -48,11 +54,16 @@ static const vxl_vdb_grid_type types[VXL_VDB_MOST_GRIDS] = {
     {"roughness", "unknown", FLOATS, VXL_CHANNEL_ROUGHNESS, 1, to_fractions},
     {"emission", "unknown", VECTORS, VXL_CHANNEL_EMISSION, 3, to_light},
     {"coverage", "fog volume", FLOATS, VXL_CHANNEL_COVERAGE, 1},
+    {"id", "unknown", FLOATS, VXL_CHANNEL_ID, 1, to_floats},
     {"id", "unknown", "Tree_int32_5_4_3", VXL_CHANNEL_ID, 1}};
 
 static bool has_grid(const vxl_store *store, size_t row) {
     if (vxl_has_channel(store->channels, VXL_CHANNEL_DISTANCE) && (row == DENSITY || row == COLOUR))
         return row == COLOUR && store->has_colour;
+    /* OpenVDB's usual Python module reads no grid of integers, so ids are floats wherever that is exact. */
+    const bool ids_fit_floats = store->id_bits >> FLT_MANT_DIG == 0;
+    if (types[row].channel == VXL_CHANNEL_ID && ids_fit_floats != (types[row].convert != NULL))
+        return false;
     return vxl_has_channel(store->channels, types[row].channel);
 }
 
