@@ -7,7 +7,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit 1
 build_packages=(build-essential cmake pkg-config python3 python3-glad libassimp-dev libstb-dev libjansson-dev zlib1g-dev
     libzstd-dev libegl-dev libegl1 libegl-mesa0 libgl1-mesa-dri libcmocka-dev libgl-dev libopengl-dev libglfw3-dev libcglm-dev
     libglx-mesa0 libdeflate-dev libdraco-dev libmeshoptimizer-dev libexpat1-dev libzip-dev libwebp-dev libtiff-dev
-    libopenexr-dev libpng-dev libjpeg-dev liblzf-dev)
+    libopenexr-dev libpng-dev libjpeg-dev liblzf-dev liblz4-dev)
 
 # Debian's own Python, which is the one that sees Debian's modules.
 # shellcheck disable=SC2034 # not every script uses it

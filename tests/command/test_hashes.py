@@ -4,18 +4,20 @@ After a change that is meant to alter the output, print a new table and review w
 
     VOXELIZER_BIN=build/bin /usr/bin/python3 -B tests/command/test_hashes.py > tests/command/hashes.txt
 
-Compressed data is hashed after decompression, so the release of zstd or zlib does not matter. A GPU's colours
-depend on its driver, so there only the cells and the ids are checked.
+Compressed data is hashed after decompression, so the release of zstd or zlib does not matter. A .vdb is
+left out, since its layout follows its compression. A GPU's colours depend on its driver, so there only the
+cells and the ids are checked.
 """
 import gzip
 import hashlib
-import io
 import json
 import shutil
+import struct
 import subprocess
 import tempfile
 import unittest
 import zipfile
+import zlib
 from pathlib import Path
 
 from harness import BIN, DEVICE, FORMATS
@@ -23,6 +25,7 @@ from hashed_models import write_models
 from svoz import Svoz
 
 TABLE = Path(__file__).with_name("hashes.txt")
+HASHED_FORMATS = [extension for extension in FORMATS if extension != ".vdb"]
 SHAPES = ["", "--thin", "--solid", "--solid=centres", "--solid=enclosed"]
 SHAPE_KEYS = {"surface": {}, "thin": {"thin": True}, "solid": {"solid": True},
               "centres": {"solid": "centres"}, "enclosed": {"solid": "enclosed"}}
@@ -37,11 +40,30 @@ def without_unpinned(value):
     return [without_unpinned(each) for each in value] if isinstance(value, list) else value
 
 
+def members(path, but=()):
+    with zipfile.ZipFile(path) as arrays:
+        return b"".join(arrays.read(name) for name in arrays.namelist() if name not in but)
+
+
+def vti_content(data):
+    xml, _, rest = data.partition(b'<AppendedData encoding="raw">\n_')
+    blocks = struct.unpack_from("<Q", rest)[0]
+    at = 8 * (3 + blocks)
+    for length in struct.unpack_from(f"<{blocks}Q", rest, 24):
+        xml += zlib.decompress(rest[at:at + length])
+        at += length
+    return xml
+
+
 def content(path):
     """A file's bytes, with whatever is compressed in it decompressed."""
     data = path.read_bytes()
     if path.suffix == ".svoz":
         return Svoz.parse(data).pack(compress=bytes)
+    if path.suffix == ".npz":
+        return members(path)
+    if path.suffix == ".vti":
+        return vti_content(data)
     if path.suffix == ".schem":
         return gzip.decompress(data)
     if path.suffix == ".nrrd":
@@ -51,9 +73,7 @@ def content(path):
 
 
 def cells_and_ids(path):
-    with zipfile.ZipFile(io.BytesIO(path.read_bytes())) as arrays:
-        return b"".join(arrays.read(name) for name in arrays.namelist()
-                        if name not in ("colors.npy", "alpha.npy"))
+    return members(path, but=("colors.npy", "alpha.npy"))
 
 
 class Runner:
@@ -132,7 +152,7 @@ def sizes(run):
 
 
 def formats(run):
-    for extension in FORMATS:
+    for extension in HASHED_FORMATS:
         run.voxelize(f"lighthouse.glb 80 out{extension}")
         run.voxelize(f"translucent.glb 30 out{extension} --solid")
         run.voxelize(f"plain.glb 70 out{extension} --solid")
@@ -149,7 +169,7 @@ def conversions(run):
     for readable in ("svo", "svoz", "vox", "binvox"):
         run.voxelize(f"objects.glb 50 solid.{readable} --solid")
         run.voxelize(f"translucent.glb 100 surface.{readable}")
-        for extension in FORMATS if readable == "svoz" else (".svo", ".svoz", ".npz"):
+        for extension in HASHED_FORMATS if readable == "svoz" else (".svo", ".svoz", ".npz"):
             run.convert(f"solid.{readable} out{extension}")
             run.convert(f"surface.{readable} out{extension} --level 6")
         for level in (1, 4, 6):

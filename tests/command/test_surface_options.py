@@ -39,7 +39,7 @@ class SurfaceOptions(JobTest):
     def test_a_wrong_word_gets_the_right_ones(self):
         for value in "normals", "normal,", "", "normal,colour":
             self.assert_refused(["cube.obj", 4, "a.npz", "--with", value], 2,
-                                f"normal, metallic, roughness or emission.* not '{value}'")
+                                f"normal, metallic, .* or distance.* not '{value}'")
         self.assert_refused(["cube.obj", 4, "a.npz", "--color", "red"], 2, "seen, mean or dominant, not")
 
     def test_an_output_that_cannot_hold_a_channel_is_refused_before_the_model_is_read(self):
@@ -68,7 +68,7 @@ class SurfaceOptions(JobTest):
 
     def test_a_wrong_job_is_refused(self):
         for keys, words in [
-            ({"with": ["normal", "shine"]}, '"with" must be "normal", "metallic", "roughness" or "emission"'),
+            ({"with": ["normal", "shine"]}, '"with" must be "normal", "metallic", .* or "distance"'),
             ({"with": True}, '"with" must be'),
             ({"colour": ["mean"]}, '"colour" must be "seen", "mean" or "dominant"'),
             ({"colour": "mean", "color": "seen"}, "are the same key"),

@@ -122,7 +122,7 @@ class Usage(CommandTest):
         seconds = report.pop("seconds")
         self.assertEqual(report, {
             "size": [8, 4, 4], "origin": [-1, 0, 0], "voxel_size": 0.25, "voxels": 56, "triangles": 12,
-            "bytes": (self.folder / "out.svo").stat().st_size, "warnings": [], "volume": 0.875,
+            "points": 0, "bytes": (self.folder / "out.svo").stat().st_size, "warnings": [], "volume": 0.875,
             "filled_volume": 0.875, "model_volume": None, "unit": None, "metres_per_unit": None,
             "device": self.report("devices")["devices"][-1]["name"]})
         total = seconds.pop("total")

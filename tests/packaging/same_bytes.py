@@ -43,8 +43,12 @@ class SameBytesChecks:
             self.assert_same_bytes(DEMO_MODEL, 96, "out.svo", shape)
         self.assert_same_bytes(SPIDER, 48, "out.svo", "--solid")
 
+    def test_same_bytes_for_distance_and_coverage(self):
+        self.assert_same_bytes(DEMO_MODEL, 48, "out.svoz", "--with", "distance,coverage")
+        self.assert_same_bytes(SPIDER, 12, "out.npy", "--with", "distance")
+
     def test_same_bytes_in_every_format(self):
         self.assert_same_bytes(DEMO_MODEL, 300, "out.svoz", "--memory", "2M", threads=(1, 4))
         self.assert_same_bytes(DEMO_MODEL, 48, "out.svo", "--dag")
-        for extension in ("vox", "schem", "binvox", "npy", "npz", "vdb", "nrrd", "ply", "glb"):
+        for extension in ("vox", "schem", "binvox", "npy", "npz", "vdb", "nrrd", "vti", "ply", "glb"):
             self.assert_same_bytes(DEMO_MODEL, 48, f"out.{extension}")

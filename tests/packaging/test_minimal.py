@@ -7,8 +7,8 @@ from PIL import Image
 from same_bytes import ASSIMP_MODELS
 from tools import BUILD, CTEST, DEMO_MODEL, ScratchTest, attempt, build_again, run
 
-OPTIONS = ["ASSIMP", "DRACO", "EXPAT", "GL", "JPEG", "LASZIP", "LIBDEFLATE", "LZF", "MESHOPT", "OPENEXR",
-           "PNG", "TIFF", "WEBP", "ZIP"]
+OPTIONS = ["ASSIMP", "DRACO", "EXPAT", "GL", "JPEG", "LASZIP", "LIBDEFLATE", "LZ4", "LZF", "MESHOPT",
+           "OPENEXR", "PNG", "TIFF", "WEBP", "ZIP"]
 # All tests are built. These are run: they are quick without optimisation, and need no library for a format.
 TESTS = ["accuracy", "alpha", "api", "batch", "boundaries", "client", "coarsen", "command_batch",
          "command_compatibility", "command_examples", "command_golden", "command_hashes", "command_output",
