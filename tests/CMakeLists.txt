@@ -73,10 +73,7 @@ add_command_tests(auto point_files points)
 
 set(VOXELIZER_NODE_READERS "" CACHE PATH "Where tests/readers is installed, to open our files with other people's readers")
 if(VOXELIZER_NODE_READERS)
-    add_command_tests(cpu operations_scipy)
-    add_command_tests(cpu job_readers point_readers readers)
-    add_command_tests(cpu array_reading field_readers)
-    add_command_tests(cpu job_readers readers)
+    add_command_tests(cpu array_reading field_readers job_readers operations_scipy point_readers readers)
     set_property(TEST command_job_readers@cpu command_readers@cpu
                  APPEND PROPERTY ENVIRONMENT "VOXELIZER_NODE_READERS=${VOXELIZER_NODE_READERS}")
 endif()

@@ -15,7 +15,8 @@ ISO = {name + ".h" for name in """assert ctype errno fenv float inttypes limits 
        stdalign stdarg stdatomic stdbool stddef stdint stdio stdlib string time wchar wctype""".split()}
 # The libraries that we use, and the compiler's own intrinsics.
 PORTABLE = re.compile(r"(voxelizer|assimp|webp|cglm|glad|EGL|GLFW)/.*|(\w+_stb|\wmmintrin|ImfCRgbaFile|expat"
-                      r"|jansson|jerror|jpeglib|libdeflate|lz4|lzf|meshoptimizer|png|tiffio|zip|zlib|zstd)\.h")
+                      r"|jansson|jerror|jpeglib|libdeflate|lz4|lzf|meshoptimizer|png|tiffio|zip|zlib"
+                      r"|zstd)\.h")
 
 
 def found(pattern, sources, is_allowed=lambda match: False):
