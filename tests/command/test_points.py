@@ -216,7 +216,7 @@ class Jobs(CloudTest):
 
     def test_what_points_do_not_have_is_refused_by_name(self):
         self.write("a.xyz", text(POINTS))
-        for options, words in [(["--solid"], "a.xyz is a point cloud, and --solid .* --dilate .* --fill"),
+        for options, words in [(["--solid"], "a.xyz is a point cloud, and --solid .* dilate .* fill"),
                                (["--thin"], "--thin is only for meshes"),
                                (["--with", "distance"], "distance is only for meshes"),
                                (["--with", "coverage"], "coverage is only for meshes"),

@@ -1,7 +1,8 @@
 #include "voxelize/points/refusals.h"
 
 #define FILL_LATER                                                                                           \
-    "voxelize it to a .svoz, and then use convert with --dilate to close the gaps, --fill and --erode"
+    "voxelize it to a .svoz, and then convert that with the operations dilate to close the gaps, fill and "  \
+    "erode"
 
 vxl_status vxl_check_points(vxl_context *context, const vxl_voxel_spec *spec) {
     const vxl_clouds *clouds = &spec->scene->clouds;
