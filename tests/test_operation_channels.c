@@ -247,10 +247,11 @@ TEST(level_sets_combine_to_a_level_set_and_coarsen_to_a_narrower_band) {
                  "second volume: its distances end");
     assert_fails(vxl_voxels_combine(context, VXL_UNION, shape, fine, &result), VXL_ERROR_DATA,
                  "the second volume is a distance field");
-    assert_fails(vxl_voxels_apply(context, fine, &(vxl_operation){VXL_OPERATION_FILL}, 1, &result),
-                 VXL_ERROR_ARGUMENT, "filling needs a shape");
     apply(&fine, (vxl_operation){VXL_OPERATION_CROP, .box = {5, 9, 30, 70, 80, 77}});
     check_level_set(fine, VXL_UNION, &a, &a, 1e-4);
+    apply(&fine, (vxl_operation){VXL_OPERATION_LARGEST});
+    assert_int_equal(facts_of(fine).channels >> VXL_CHANNEL_DISTANCE, 0);
+    assert_true(facts_of(fine).band == 0);
     vxl_voxels_destroy(shape);
     vxl_voxels_destroy(cut);
     vxl_voxels_destroy(fine);

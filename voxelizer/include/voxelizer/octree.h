@@ -77,8 +77,8 @@ typedef struct vxl_comparison {
 } vxl_comparison;
 
 /* Cells connect through their faces, and those beyond the grid are empty. A new voxel takes its values from a
- * voxel near it. Only cropping works on a volume with distances. Only it and VXL_OPERATION_LARGEST keep the
- * coverage; the others leave it out with a warning. */
+ * voxel near it. Only cropping keeps distances: the others start from the cells that are inside. Only it and
+ * VXL_OPERATION_LARGEST keep the coverage. A channel that is left out gets a warning. */
 typedef enum vxl_operation_kind {
     VXL_OPERATION_CROP = 1, /* keeps the part of the grid that lies in `box`; the origin follows */
     VXL_OPERATION_DILATE =

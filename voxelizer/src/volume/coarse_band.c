@@ -12,8 +12,7 @@ void vxl_coarsen_band(vxl_context *context, const char *name, uint32_t dropped_l
         return;
     vxl_log(context, VXL_LOG_WARNING,
             "%s: the distance is left out, since its band is too narrow for this level; voxelize with fewer "
-            "cells, or "
-            "with a " VXL_NAME("band") " of %.0f",
+            "cells, or with a " VXL_NAME("band") " of %.0f",
             name, ceil(side + reach));
     coarse->channels &= ~(vxl_channel_set)VXL_WITH_DISTANCE;
     coarse->band = 0;

@@ -83,12 +83,6 @@ static vxl_status choose_grid(const vxl_editing *editing, const vxl_combining *w
     return VXL_OK;
 }
 
-/* A volume in which every cell is a voxel needs no band. */
-static double band_of(const vxl_volume *volume) {
-    const uint64_t cells = (uint64_t)volume->size[0] * volume->size[1] * volume->size[2];
-    return volume->band == 0 && volume->voxels == cells ? INFINITY : volume->band;
-}
-
 static vxl_status choose_band(const vxl_editing *editing, const vxl_combining *wanted, vxl_volume *result) {
     for (int i = 0; i < 2; i++) {
         if (!(wanted->inputs[i]->channels & VXL_WITH_DISTANCE))
@@ -96,14 +90,10 @@ static vxl_status choose_band(const vxl_editing *editing, const vxl_combining *w
                 editing->context, VXL_ERROR_DATA,
                 "%s is a distance field, and %s is not; voxelize both with the distance, or neither",
                 wanted->names[!i], wanted->names[i]);
-        if (band_of(wanted->inputs[i]) < 1)
-            return VXL_FAIL(
-                editing->context, VXL_ERROR_DATA,
-                "%s states no band of a cell or more, so the side of its empty cells is not known; "
-                "voxelize it to a .svoz",
-                wanted->names[i]);
+        if (vxl_known_band(wanted->inputs[i]) < 1)
+            return VXL_FAIL(editing->context, VXL_ERROR_DATA, VXL_NO_BAND, wanted->names[i]);
     }
-    result->band = fmin(band_of(wanted->inputs[0]), band_of(wanted->inputs[1]));
+    result->band = fmin(vxl_known_band(wanted->inputs[0]), vxl_known_band(wanted->inputs[1]));
     return VXL_OK;
 }
 

@@ -82,36 +82,48 @@ vxl_channel_set vxl_channels_spoilt_by(const vxl_operation *operations, uint64_t
     return spoilt;
 }
 
-static vxl_status choose_channels(const vxl_editing *editing, const vxl_operation *operations, uint64_t count,
-                                  vxl_channel_set *channels) {
-    for (const vxl_operation *own = operations; own < operations + count; own++) {
-        const vxl_channel_set spoilt = vxl_channels_spoilt_by(own, 1) & *channels;
-        if (spoilt & VXL_WITH_DISTANCE)
-            return VXL_FAIL(
-                editing->context, VXL_ERROR_ARGUMENT,
-                "%s: %s needs a shape, but the voxels of a distance field are the cells on both sides "
-                "of its surface; voxelize the model without the distance",
-                editing->name, doings[own->kind]);
-        if (spoilt & VXL_WITH_COVERAGE) {
-            vxl_log(editing->context, VXL_LOG_WARNING,
-                    "%s: the coverage is left out, since %s would make it wrong", editing->name,
-                    doings[own->kind]);
-            *channels &= ~(vxl_channel_set)VXL_WITH_COVERAGE;
-        }
+/* The voxels of a distance field lie on both sides of its surface, so its shape must be made first. */
+static vxl_status make_solid(const vxl_editing *editing, const char *doing, vxl_operand **operand) {
+    if (vxl_known_band(&(*operand)->volume) < 1)
+        return VXL_FAIL(editing->context, VXL_ERROR_DATA, VXL_NO_BAND, editing->name);
+    VXL_TRY(vxl_keep_inside(editing, operand));
+    if ((*operand)->volume.voxels == 0 && !editing->may_be_empty)
+        return VXL_FAIL(
+            editing->context, VXL_ERROR_EMPTY,
+            "%s: %s needs the cells that are inside, but every distance is positive; voxelize the "
+            "model without the distance",
+            editing->name, doing);
+    return VXL_OK;
+}
+
+static vxl_status drop_spoilt_channels(const vxl_editing *editing, const vxl_operation *operation,
+                                       vxl_operand **operand) {
+    const char *doing = doings[operation->kind];
+    const vxl_channel_set channels = (*operand)->volume.channels;
+    vxl_channel_set spoilt = vxl_channels_spoilt_by(operation, 1) & channels;
+    if (spoilt & VXL_WITH_DISTANCE) {
+        spoilt = channels & VXL_WITH_FIELDS;
+        VXL_TRY(make_solid(editing, doing, operand));
+        vxl_log(editing->context, VXL_LOG_WARNING,
+                "%s: the distance is left out, since %s would make it wrong; the voxels are the cells that "
+                "are inside",
+                editing->name, doing);
     }
+    if (spoilt & VXL_WITH_COVERAGE)
+        vxl_log(editing->context, VXL_LOG_WARNING,
+                "%s: the coverage is left out, since %s would make it wrong", editing->name, doing);
+    (*operand)->volume.channels &= ~spoilt;
     return VXL_OK;
 }
 
 static vxl_status apply_all(const vxl_editing *editing, const vxl_operation *operations, uint64_t count,
                             vxl_volume *input, vxl_operand **operand) {
-    vxl_channel_set channels = input->channels;
-    VXL_TRY(choose_channels(editing, operations, count, &channels));
     vxl_cell_box needed = vxl_box_of_grid(input->size);
     if (operations->kind == VXL_OPERATION_CROP)
         VXL_TRY(find_box(editing, operations->box, input->size, &needed));
     VXL_TRY(vxl_load_operand(editing, input, &needed, operand));
-    (*operand)->volume.channels = channels;
     for (const vxl_operation *own = operations; own < operations + count; own++) {
+        VXL_TRY(drop_spoilt_channels(editing, own, operand));
         VXL_TRY(apply(editing, own, operand));
         if ((*operand)->volume.voxels == 0 && !editing->may_be_empty)
             return VXL_FAIL(

@@ -4,6 +4,8 @@
 
 #include "volume/store.h"
 
+#include <math.h>
+
 /* What all the steps of one job share. */
 typedef struct vxl_editing {
     vxl_context *context;
@@ -49,6 +51,16 @@ vxl_status vxl_find_margins(const vxl_editing *editing, const vxl_operand *opera
 
 /* Returns the volume's description on a grid that covers this box of its own. */
 vxl_volume vxl_volume_in_box(const vxl_volume *volume, const vxl_cell_box *box);
+
+/* The band of a volume with the distance, or 0. One in which every cell is a voxel need not state it. */
+static inline double vxl_known_band(const vxl_volume *volume) {
+    const uint64_t cells = (uint64_t)volume->size[0] * volume->size[1] * volume->size[2];
+    return volume->band == 0 && volume->voxels == cells ? INFINITY : volume->band;
+}
+
+#define VXL_NO_BAND                                                                                          \
+    "%s states no band of a cell or more, so the side of its empty cells is not known; voxelize it to a "    \
+    ".svoz"
 
 /* The cube's cells, moved by `offset` and with `reach` more on every side. */
 static inline vxl_cell_box vxl_box_around(const vxl_cube *cube, const int32_t offset[3], int32_t reach) {

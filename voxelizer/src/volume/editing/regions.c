@@ -22,6 +22,7 @@ typedef struct regions {
     const vxl_editing *editing;
     region_kind kind;
     const vxl_store *input;
+    bool keeps_only_set; /* otherwise the chosen components are added to the voxels */
     vxl_connectivity all;
     VXL_LIST(uint64_t) sizes; /* for LARGEST: by component of a cube */
 } regions;
@@ -37,12 +38,17 @@ static bool is_inside(const vxl_cell_values *values) {
     return vxl_float_of_value(values->of[VXL_CHANNEL_DISTANCE]) < 0;
 }
 
+/* Whether the cube may be partly in the set. */
+static bool is_divided(const regions *self, const vxl_survey *survey) {
+    return survey->filling == VXL_MIXED || (self->kind == INTERIOR && survey->filling == VXL_FULL);
+}
+
 /* Turns the survey of the voxels into that of the set. An empty cube's values are zeros. */
 static vxl_status judge_set(const void *user, vxl_workspace *space, const vxl_cube *cube,
                             vxl_survey *survey) {
     const regions *self = user;
     VXL_TRY(survey_cube(self, space, cube, survey));
-    if (survey->filling == VXL_MIXED || (self->kind == INTERIOR && survey->filling == VXL_FULL))
+    if (is_divided(self, survey))
         return VXL_OK;
     const bool is_in_set =
         survey->filling == VXL_NO_VOXEL
@@ -154,19 +160,24 @@ static vxl_cell_values far_inside(void) {
         {[VXL_CHANNEL_COLOUR] = VXL_GREY_LEAF, [VXL_CHANNEL_DISTANCE] = vxl_value_of_float(-INFINITY)}};
 }
 
+/* Whether new voxels are far inside a level set. Otherwise they take the values of a voxel near them. */
+static bool adds_distances(const regions *self) {
+    return self->kind == INTERIOR && !self->keeps_only_set;
+}
+
 static vxl_status judge_result(const vxl_editor *editor, vxl_workspace *space, const vxl_cube *cube,
                                vxl_survey *survey) {
     const regions *self = (const regions *)editor;
     VXL_TRY(survey_cube(self, space, cube, survey));
-    if (survey->filling == VXL_MIXED)
+    if (is_divided(self, survey))
         return VXL_OK;
     const bool is_chosen = vxl_marks_in(&self->all, cube) != NULL;
-    if (self->kind == LARGEST && !is_chosen)
+    if (self->keeps_only_set && !is_chosen)
         survey->filling = VXL_NO_VOXEL;
-    if (self->kind == LARGEST || survey->filling != VXL_NO_VOXEL || !is_chosen)
+    if (survey->filling != VXL_NO_VOXEL || !is_chosen)
         return VXL_OK;
     *survey = (vxl_survey){VXL_UNIFORM, far_inside()};
-    if (self->kind == INTERIOR)
+    if (adds_distances(self))
         return VXL_OK;
     const uint32_t half = 1U << (cube->levels - 1);
     const uint32_t middle[3] = {cube->corner[0] + half, cube->corner[1] + half, cube->corner[2] + half};
@@ -182,11 +193,11 @@ static vxl_status find_cells(const vxl_editor *editor, vxl_workspace *space,
     const uint8_t *marks = vxl_marks_in(&self->all, &space->cube);
     VXL_TRY(open_chunk(self, space));
     VXL_TRY(marks ? label_set(self, space) : VXL_OK);
-    if (self->kind == LARGEST)
+    if (self->keeps_only_set)
         memset(&space->cells.rows, 0, sizeof space->cells.rows);
     if (marks)
         vxl_add_marked_cells(&space->labels, marks, &space->cells.rows);
-    *uniform = self->kind == INTERIOR ? NULL : vxl_uniform_values(space->windows);
+    *uniform = adds_distances(self) ? NULL : vxl_uniform_values(space->windows);
     return VXL_OK;
 }
 
@@ -198,7 +209,7 @@ static vxl_filling values_of(const vxl_editor *editor, vxl_workspace *space, con
     uint32_t middle[3];
     for (int axis = 0; axis < 3; axis++)
         middle[axis] = space->cube.corner[axis] + (uint32_t)corner[axis] + (1U << levels) / 2;
-    if (((const regions *)editor)->kind == INTERIOR)
+    if (adds_distances((const regions *)editor))
         *values = far_inside();
     else
         vxl_window_look_near(space->windows, middle, values);
@@ -213,12 +224,17 @@ static vxl_status choose_and_edit(regions *self, vxl_operand **operand) {
         choose_largest(self);
     for (size_t i = 0; self->kind == CAVITIES && i < self->all.marks.count; i++)
         self->all.marks.at[i] = !self->all.marks.at[i];
-    const vxl_volume like = vxl_volume_like(&(*operand)->volume);
+    vxl_volume like = vxl_volume_like(&(*operand)->volume);
+    if (!adds_distances(self)) {
+        like.channels &= ~(vxl_channel_set)VXL_WITH_DISTANCE;
+        like.band = 0;
+    }
     return vxl_replace_operand(self->editing, &self->editor, &like, operand);
 }
 
-static vxl_status run(const vxl_editing *editing, region_kind kind, vxl_operand **operand) {
-    regions self = {{judge_result, find_cells, values_of}, editing, kind, (*operand)->store};
+static vxl_status run(const vxl_editing *editing, region_kind kind, bool keeps_only_set,
+                      vxl_operand **operand) {
+    regions self = {{judge_result, find_cells, values_of}, editing, kind, (*operand)->store, keeps_only_set};
     const vxl_status status = choose_and_edit(&self, operand);
     vxl_connectivity_free(&self.all);
     free(self.sizes.at);
@@ -226,13 +242,17 @@ static vxl_status run(const vxl_editing *editing, region_kind kind, vxl_operand 
 }
 
 vxl_status vxl_fill_cavities(const vxl_editing *editing, vxl_operand **operand) {
-    return run(editing, CAVITIES, operand);
+    return run(editing, CAVITIES, false, operand);
 }
 
 vxl_status vxl_keep_largest(const vxl_editing *editing, vxl_operand **operand) {
-    return run(editing, LARGEST, operand);
+    return run(editing, LARGEST, true, operand);
 }
 
 vxl_status vxl_fill_level_set(const vxl_editing *editing, vxl_operand **operand) {
-    return run(editing, INTERIOR, operand);
+    return run(editing, INTERIOR, false, operand);
+}
+
+vxl_status vxl_keep_inside(const vxl_editing *editing, vxl_operand **operand) {
+    return run(editing, INTERIOR, true, operand);
 }

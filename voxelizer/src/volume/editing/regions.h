@@ -10,3 +10,5 @@ vxl_status vxl_fill_cavities(const vxl_editing *editing, vxl_operand **operand);
 vxl_status vxl_keep_largest(const vxl_editing *editing, vxl_operand **operand);
 /* For a level set: fills the empty cells that are inside it, with a distance of minus infinity. */
 vxl_status vxl_fill_level_set(const vxl_editing *editing, vxl_operand **operand);
+/* Turns a level set into a solid: the cells whose centres are inside, without the distance. */
+vxl_status vxl_keep_inside(const vxl_editing *editing, vxl_operand **operand);
