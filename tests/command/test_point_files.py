@@ -43,6 +43,9 @@ class Text(CloudTest):
             "pandas": text([(at, *point) for at, point in enumerate(POINTS)], ",", ",x,y,z,r,g,b\n"),
             "survey": text(each(lambda x, y, z, *rgb: ("P1", y, x, z, *rgb)), "\t",
                            "Point ID\tNorthing\tEasting\tElevation\tR\tG\tB\n"),
+            "units": text(each(lambda x, y, z, *rgb: (z, y, x, *rgb)), ",", "z_m,y_m,x_m,r,g,b\n"),
+            "letters": text(each(lambda x, y, z, *rgb: (y, x, z, *rgb)), ",", "N,E,Elev,R,G,B\n"),
+            "dated": "Scan of 2024 01 15\n\n" + commas,
             "joined": (commas.encode("utf-8-sig") + b"\x1a") * 2,
             "shares": text(scaled(1 / 255)), "16 bits": text(scaled(257)),
             "alpha": text(each(lambda *row: (*row, 255))),
@@ -54,6 +57,14 @@ class Text(CloudTest):
             with self.subTest(name):
                 self.assertEqual(self.voxels("a.txt", content), CELLS)
                 self.assertEqual(self.facts["warnings"], [])
+
+    def test_colours_under_other_names_get_a_warning(self):
+        for content, warnings in [(text(POINTS, ";", "X;Y;Z;Rot;Grün;Blau\n"), 1),
+                                  (text(each(lambda *row: (*row[:3], "ff0000")), ",", "x,y,z,Color\n"), 1),
+                                  (text(each(lambda *row: (*row[:4], 1, 2)), ",", "x,y,z,i,n,class\n"), 0)]:
+            self.assertEqual(self.voxels("a.csv", content), GREY_CELLS)
+            self.assertEqual(["seems to have colours" in line for line in self.facts["warnings"]],
+                             [True] * warnings)
 
     def test_pts_has_counts_and_an_intensity(self):
         rows = each(lambda x, y, z, *rgb: (x, y, z, 17, *rgb))
@@ -94,7 +105,11 @@ class Text(CloudTest):
                 ("x,y,z\n1,5,2,5,3,5\n", "line 2: it does not fit the heading on line 1"),
                 ("0.5;1.5;2.5\n1,234;1.5;2\n", "line 2: '1,234' is not a number with a decimal point"),
                 ("x,y,z,X\n1,2,3,4\n", "line 1: 'X' names what another column does"),
-                ("id,lon,lat,alt\n1,2,3,4\n", "line 1: this heading does not name x, y and z"),
+                ("id,a,b,c\n1,2,3,4\n", "line 1: this heading does not name x, y and z"),
+                ("y,x,depth\n1,2,3\n", "line 1: this heading does not name x, y and z"),
+                ("lon,lat,alt\n8.5,47.3,400\n", "line 1: its x and y are degrees"),
+                ("ncols 3\nnrows 1\ncellsize 10\n1 2 3\n", "an Esri grid of heights"),
+                (text([[0.25] * 40] * 3), "line 1: it has over 32 values"),
                 ("0,1,2\n0.5,0.5,0.5\n", "line 1: this could be a point, or a heading"),
                 (text((at, 1.5, 2.5, 3.5) for at in range(5)), "line 1: the first column counts the rows"),
                 ("# a\n1 2 3 0 0 1\n", "line 2: columns 4 to 6 could be colours or normals"),

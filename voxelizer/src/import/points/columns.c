@@ -4,15 +4,18 @@
 
 #define ADD_HEADING "add a first line that names the columns, such as x y z intensity r g b nx ny nz"
 
-/* In lower case, and with only letters and digits. */
+/* In lower case, and with only letters and digits. A row's first name, such as z, goes before its others. */
 /* clang-format off */
-static const char *const names[VXL_POINT_COMPONENTS][12] = {
-    {"x", "easting", "east", "points0", "posx", "positionx", "pointx", "xcoord", "xcoordinate", "coordx", "cartesianx"},
-    {"y", "northing", "north", "points1", "posy", "positiony", "pointy", "ycoord", "ycoordinate", "coordy", "cartesiany"},
-    {"z", "elevation", "height", "points2", "posz", "positionz", "pointz", "zcoord", "zcoordinate", "coordz", "cartesianz"},
-    {"r", "red", "rf", "rgb0", "colorr", "colourr", "colorred", "diffusered"},
-    {"g", "green", "gf", "rgb1", "colorg", "colourg", "colorgreen", "diffusegreen"},
-    {"b", "blue", "bf", "rgb2", "colorb", "colourb", "colorblue", "diffuseblue"},
+static const char *const names[VXL_POINT_COMPONENTS][20] = {
+    {"x", "easting", "east", "points0", "posx", "positionx", "pointx", "xcoord", "xcoordinate", "coordx", "cartesianx",
+     "e", "px", "xpos", "xposition"},
+    {"y", "northing", "north", "points1", "posy", "positiony", "pointy", "ycoord", "ycoordinate", "coordy", "cartesiany",
+     "n", "py", "ypos", "yposition"},
+    {"z", "elevation", "height", "points2", "posz", "positionz", "pointz", "zcoord", "zcoordinate", "coordz", "cartesianz",
+     "h", "pz", "zpos", "zposition", "elev", "altitude", "alt"},
+    {"r", "red", "rf", "rgb0", "colorr", "colourr", "colorred", "diffusered", "colourred", "scalarred"},
+    {"g", "green", "gf", "rgb1", "colorg", "colourg", "colorgreen", "diffusegreen", "colourgreen", "scalargreen"},
+    {"b", "blue", "bf", "rgb2", "colorb", "colourb", "colorblue", "diffuseblue", "colourblue", "scalarblue"},
     {"nx", "normalx", "normals0", "xn", "xnormal"},
     {"ny", "normaly", "normals1", "yn", "ynormal"},
     {"nz", "normalz", "normals2", "zn", "znormal"}};
@@ -22,32 +25,44 @@ static bool starts_unit(char letter) {
     return letter == '(' || letter == '[';
 }
 
-int vxl_meaning_of_column(vxl_word name) {
-    char plain[32];
+typedef struct plain_name {
+    char text[32];
+} plain_name;
+
+/* The name as the table has it, and without a unit, as in "x (m)" or "x_mm". */
+static plain_name plain_name_of(vxl_word name) {
+    plain_name plain = {""};
     size_t length = 0;
-    for (size_t i = 0; i < name.length && length < sizeof plain - 1 && !starts_unit(name.start[i]); i++) {
+    size_t last_word = 0;
+    for (size_t i = 0; i < name.length && length < sizeof plain.text - 1 && !starts_unit(name.start[i]);
+         i++) {
         if (vxl_is_letter(name.start[i]) || vxl_is_digit(name.start[i]))
-            plain[length++] = (char)(name.start[i] | 0x20);
+            plain.text[length++] = (char)(name.start[i] | 0x20);
+        else
+            last_word = length;
     }
-    plain[length] = '\0';
+    if (VXL_IS_ONE_OF(plain.text + last_word, "m", "cm", "mm", "ft"))
+        plain.text[last_word] = '\0';
+    return plain;
+}
+
+int vxl_meaning_of_column(vxl_word name) {
+    const plain_name plain = plain_name_of(name);
     for (int meaning = 0; meaning < VXL_POINT_COMPONENTS; meaning++) {
-        if (vxl_is_listed(plain, names[meaning]))
+        if (vxl_is_listed(plain.text, names[meaning]))
             return meaning;
     }
     return VXL_UNUSED_COLUMN;
 }
 
-/* A name of one letter, such as z, goes before a longer one, such as height. */
-static bool is_short(vxl_word name) {
-    size_t letters = 0;
-    for (size_t i = 0; i < name.length && !starts_unit(name.start[i]); i++)
-        letters += vxl_is_letter(name.start[i]);
-    return letters <= 1;
+bool vxl_names_degrees(vxl_word name) {
+    const plain_name plain = plain_name_of(name);
+    return VXL_IS_ONE_OF(plain.text, "lat", "latitude");
 }
 
 static bool read_names(const char *at, char separator, vxl_row_layout *layout, vxl_word *repeated) {
     size_t columns[VXL_POINT_COMPONENTS] = {0}; /* by meaning, counted from 1 */
-    bool has_short_name[VXL_POINT_COMPONENTS] = {false};
+    bool has_first_name[VXL_POINT_COMPONENTS] = {false};
     layout->columns = 0;
     for (at = vxl_line_start(at, separator); !vxl_ends_line(*at) && layout->columns < VXL_MAX_COLUMNS;) {
         const char *before = at;
@@ -60,11 +75,12 @@ static bool read_names(const char *at, char separator, vxl_row_layout *layout, v
         layout->meanings[layout->columns++] = VXL_UNUSED_COLUMN;
         if (meaning == VXL_UNUSED_COLUMN)
             continue;
-        if (columns[meaning] && has_short_name[meaning] == is_short(name)) {
+        const bool is_first_name = strcmp(plain_name_of(name).text, names[meaning][0]) == 0;
+        if (columns[meaning] && has_first_name[meaning] == is_first_name) {
             *repeated = name;
-        } else if (!has_short_name[meaning]) {
+        } else if (!has_first_name[meaning]) {
             columns[meaning] = layout->columns;
-            has_short_name[meaning] = is_short(name);
+            has_first_name[meaning] = is_first_name;
         }
     }
     for (size_t meaning = 0; meaning < VXL_POINT_COMPONENTS; meaning++) {
@@ -196,6 +212,22 @@ static vxl_status guess_attributes(const vxl_import *import, const vxl_column_sa
             import,
             "its columns after x, y and z look like neither colours nor normals; to use them, " ADD_HEADING);
     return VXL_OK;
+}
+
+void vxl_warn_of_unnamed_colours(const vxl_import *import, const vxl_column_sample *sample,
+                                 const vxl_row_layout *layout) {
+    enum { MOST_CLASS = 31 }; /* columns of such small numbers are rather a scanner's classes and returns */
+    if (memchr(layout->meanings, VXL_POINT_RED, layout->columns))
+        return;
+    const candidates found = find_triples(sample, layout, BYTE_COLOURS, BYTE_COLOURS);
+    bool seems_coloured = found.count > 0;
+    for (size_t i = 0; i < 3; i++)
+        seems_coloured &= sample->columns[found.first + i].greatest > MOST_CLASS;
+    for (const char *at = layout->heading; *at; at++)
+        seems_coloured |= vxl_word_is((vxl_word){at, 3}, "rgb") || vxl_word_is((vxl_word){at, 4}, "colo");
+    if (seems_coloured)
+        VXL_WARN(import, "it seems to have colours, which are left out; to use them, put them in three "
+                         "columns named r, g and b");
 }
 
 vxl_status vxl_guess_columns(const vxl_import *import, const vxl_column_sample *sample, size_t line,

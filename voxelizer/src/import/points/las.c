@@ -128,9 +128,7 @@ static vxl_status apply_units(las_file *las) {
     for (size_t i = 0; i < 4; i++)
         has_angles &= fabs(HEADER(las, double, BOUNDS + sizeof(double) * i)) <= 360;
     if (has_angles)
-        return VXL_FAIL(import->context, VXL_ERROR_DATA,
-                        "its x and y are degrees of longitude and latitude, so cells would not be cubes; "
-                        "reproject it to UTM or another map projection, as PDAL's filters.reprojection does");
+        return VXL_FAIL(import->context, VXL_ERROR_DATA, VXL_IN_DEGREES);
     import->scene->origin.metres_per_unit = units.horizontal;
     if (units.horizontal == 0 || units.vertical == 0 || fabs(units.vertical / units.horizontal - 1) < 1e-9)
         return VXL_OK;
@@ -139,6 +137,24 @@ static vxl_status apply_units(las_file *las) {
     las->layout.scale[2] *= units.vertical / units.horizontal;
     las->layout.shift[2] *= units.vertical / units.horizontal;
     return VXL_OK;
+}
+
+/* LAZ has no checksum, but damage to it mostly puts points far outside the header's bounds. Heights are left
+ * out, since they may have been converted. */
+static void check_bounds(const las_file *las, const vxl_point_source *source) {
+    vxl_bounds found = VXL_NO_BOUNDS;
+    for (size_t i = 0; i < source->parts; i++)
+        vxl_bounds_include(&found, &source->part_bounds[i]);
+    bool is_outside = false;
+    for (size_t axis = 0; axis < 2; axis++) {
+        const double high = HEADER(las, double, BOUNDS + 2 * sizeof(double) * axis);
+        const double low = HEADER(las, double, BOUNDS + 2 * sizeof(double) * axis + sizeof(double));
+        const double slack = (high - low) / 100 + fabs(las->layout.scale[axis]);
+        is_outside |= low < high && (found.low[axis] < low - slack || found.high[axis] > high + slack);
+    }
+    if (is_outside)
+        VXL_WARN(las->import,
+                 "it has points outside the bounds in its header, so it may be damaged; get the file again");
 }
 
 static vxl_status read_las(vxl_import *import) {
@@ -159,7 +175,9 @@ static vxl_status read_las(vxl_import *import) {
     }
     file.scale = VXL_WHOLE_OR_UNUSED;
     file.has_gaps = file.is_z_up = true;
-    return vxl_import_cloud(import, file);
+    VXL_TRY(vxl_import_cloud(import, file));
+    check_bounds(&las, VXL_END(import->scene->clouds)[-1].source);
+    return VXL_OK;
 }
 
 const vxl_reader vxl_las_reader = {VXL_NAMES(".las", ".laz"), has_signature, read_las};

@@ -3,6 +3,10 @@
 
 #include "import/readers.h"
 
+#define VXL_IN_DEGREES                                                                                       \
+    "its x and y are degrees of longitude and latitude, so cells would not be cubes; "                       \
+    "reproject it to UTM or another map projection, as PDAL's filters.reprojection does"
+
 /* How the values of colours are scaled. Where that is not stated, the brightest one decides. */
 typedef enum vxl_colour_scale {
     VXL_ANY_SCALE,      /* to 1, 255 or 65,535 */

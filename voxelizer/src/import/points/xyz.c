@@ -6,6 +6,7 @@
 
 /* The rows must start within the head. Samples of them come from there and from windows all over the file. */
 enum { HEAD_BYTES = 128 << 10, WINDOWS = 16, WINDOW_BYTES = 8 << 10 };
+enum { MOST_UNNAMED_COLUMNS = 32 };
 
 typedef struct text_file {
     vxl_import *import;
@@ -53,13 +54,24 @@ static vxl_status fail_at_line(const text_file *file, const char *line, const ch
                     cause);
 }
 
+/* Whether a line that looks like a row is a title, such as one with a date, since a heading follows it. */
+static bool precedes_heading(text_file *file, const char *line) {
+    if (file->heading || !vxl_is_letter(*vxl_line_start(line, ' ')))
+        return false;
+    for (line = next_line(line); *line && !looks_like_row(file, line); line = next_line(line)) {
+        if (vxl_read_heading(vxl_line_start(line, '\t'), &file->layout, &(vxl_word){0}))
+            return true;
+    }
+    return false;
+}
+
 /* Goes through the comments, titles, counts and heading that come before the first row. */
 static vxl_status find_first_row(text_file *file) {
     vxl_row_layout *layout = &file->layout;
     const char *line = file->head.data;
     const char *counted = NULL;
     layout->has_counts = vxl_path_ends_in(file->import->path, ".pts");
-    for (; *line && !looks_like_row(file, line); line = next_line(line)) {
+    for (; *line && (!looks_like_row(file, line) || precedes_heading(file, line)); line = next_line(line)) {
         const char *start = vxl_line_start(line, '\t');
         vxl_word repeated = {0};
         if (vxl_read_heading(start, layout, &repeated)) {
@@ -163,15 +175,36 @@ static vxl_status sample_rows(text_file *file) {
     return VXL_OK;
 }
 
+/* Checks a title that has a name for each column, though not x, y and z. */
+static vxl_status check_names(const text_file *file) {
+    bool is_in_order = file->layout.columns == 3;
+    for (size_t i = 0; i < file->layout.columns; i++) {
+        if (vxl_names_degrees(file->fields[i].text))
+            return fail_at_line(file, file->title, VXL_IN_DEGREES);
+        const int meaning = vxl_meaning_of_column(file->fields[i].text);
+        is_in_order &= meaning >= VXL_POINT_RED || meaning == (int)i;
+    }
+    return is_in_order ? VXL_OK
+                       : fail_at_line(file, file->title,
+                                      "this heading does not name x, y and z; name their columns so");
+}
+
 /* Without names that it knows, the reader takes the first three columns. It must not where a line seems to
  * name them otherwise, as the 0,1,2 of a table without names does too. */
 static vxl_status check_unnamed_columns(text_file *file) {
     const vxl_row_layout *layout = &file->layout;
     const char *row = vxl_line_start(file->first_row, ' ');
-    if (layout->columns > 3 && file->title &&
-        split(file, file->title, layout->syntax.separator) == layout->columns)
-        return fail_at_line(file, file->title,
-                            "this heading does not name x, y and z; name their columns so");
+    if (vxl_word_is(vxl_take_word(&(const char *){file->head.data}), "ncols"))
+        return VXL_FAIL(
+            file->import->context, VXL_ERROR_DATA,
+            "it is an Esri grid of heights, not a list of points; convert it with `gdal_translate -of XYZ`");
+    if (file->title && split(file, file->title, layout->syntax.separator) == layout->columns)
+        VXL_TRY(check_names(file));
+    if (layout->columns > MOST_UNNAMED_COLUMNS)
+        return fail_at_line(
+            file, row,
+            "it has over 32 values, as a row of an image or a matrix does; write one point on each "
+            "line, or add a first line that names the columns");
     if (vxl_starts_with(row, "0,1,2") && (row[5] == ',' || vxl_ends_line(row[5])) &&
         !memchr(row, '.', (size_t)(vxl_line_end(row) - row)) && file->sample.columns[0].has_fraction)
         return fail_at_line(file, row,
@@ -195,8 +228,10 @@ static vxl_status find_layout(text_file *file) {
     }
     VXL_TRY(choose_separator(file));
     VXL_TRY(sample_rows(file));
-    if (file->heading)
+    if (file->heading) {
+        vxl_warn_of_unnamed_colours(import, &file->sample, layout);
         return VXL_OK;
+    }
     VXL_TRY(check_unnamed_columns(file));
     return vxl_guess_columns(import, &file->sample, vxl_line_number(&file->head, file->first_row), layout);
 }
