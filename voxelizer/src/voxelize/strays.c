@@ -1,20 +1,19 @@
-/* Finds stray triangles. A box starts around the half of a sample of triangles that is nearest to their
- * median, and grows over every vertex near it. What is then left is stray if it is little, in number and in
- * area. This looks at triangles rather than objects, since a stray one is usually in the same mesh as the
- * rest. */
+/* Finds stray triangles or points. A box starts around the half of a sample of triangles that is nearest to
+ * their median, and grows over every vertex near it. What is then left is stray if it is little, in number
+ * and in area. This looks at triangles rather than objects, since a stray one is usually in the same mesh as
+ * the rest. */
 #include "voxelize/strays.h"
 
 #include "base/decimal.h"
 #include "voxelize/placement.h"
+#include "voxelize/points/stray_points.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-#define FAR 5.0 /* a point is far if it lies this many of the box's longest sides away */
 /* A model has no strays if its projected area exceeds this share of the square of its longest side, as with a
  * floor or a room around a small object. */
 #define MOST_AREA 0.1
-#define MOST_STRAYS 0.1 /* as a share of the triangles, though a single one is always allowed */
 
 enum { SAMPLES = 127, MOST_PASSES = 8 };
 /* A tip is a far corner of a triangle that also reaches the box. A stray spike has one or two, and a pole
@@ -27,22 +26,11 @@ typedef struct triangle {
 
 typedef struct search {
     const vxl_scene *scene;
-    vxl_bounds rest;
-    double reach;     /* a point within this of `rest` is near */
-    double most_side; /* with a longer side, `rest` would leave nothing far */
-    bool has_grown;
+    vxl_stray_box box;
     vxl_bytes is_far; /* by vertex, of one instance */
-    double least_gap; /* of the far vertices, when each was met */
-    uint64_t strays;
     double tips[MOST_TIPS][3];
     int tip_count; /* MOST_TIPS + 1 stands for any excess */
 } search;
-
-static double longest_side(const vxl_bounds *box) {
-    double sides[3];
-    vxl_subtract(box->high, box->low, sides);
-    return vxl_max_abs(sides);
-}
 
 static triangle triangle_of(const vxl_scene *scene, const vxl_instance *instance, uint32_t face) {
     double own[3][3];
@@ -69,6 +57,16 @@ static size_t take_samples(const vxl_scene *scene, triangle samples[SAMPLES]) {
     return count;
 }
 
+/* Each point stands as a triangle with three equal corners. */
+static vxl_status take_point_samples(vxl_context *context, const vxl_scene *scene, triangle samples[SAMPLES],
+                                     size_t *count) {
+    double points[SAMPLES][3];
+    VXL_TRY(vxl_first_points(context, scene->clouds.at, SAMPLES, points, count));
+    for (size_t i = 0; i < 3 * *count; i++)
+        memcpy(samples[i / 3].corners[i % 3], points[i / 3], sizeof *points);
+    return VXL_OK;
+}
+
 static int compare_numbers(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
@@ -79,18 +77,11 @@ static double median_of(double *numbers, size_t count) {
     return numbers[count / 2];
 }
 
-static double gap_to(const vxl_bounds *box, const double point[3]) {
-    double gap = 0;
-    for (int axis = 0; axis < 3; axis++)
-        gap = vxl_max(gap, vxl_max(box->low[axis] - point[axis], point[axis] - box->high[axis]));
-    return gap;
-}
-
 /* The distance to the triangle's farthest corner, along any one axis. */
 static double distance_from(const double point[3], const triangle *own) {
     const vxl_bounds box = {{point[0], point[1], point[2]}, {point[0], point[1], point[2]}};
-    return vxl_max(gap_to(&box, own->corners[0]),
-                   vxl_max(gap_to(&box, own->corners[1]), gap_to(&box, own->corners[2])));
+    return vxl_max(vxl_gap_to(&box, own->corners[0]),
+                   vxl_max(vxl_gap_to(&box, own->corners[1]), vxl_gap_to(&box, own->corners[2])));
 }
 
 static vxl_bounds middle_box(const triangle *samples, size_t count) {
@@ -112,24 +103,6 @@ static vxl_bounds middle_box(const triangle *samples, size_t count) {
     return box;
 }
 
-static bool leaves_nothing_far(const search *state) {
-    return !(state->reach <= FAR * state->most_side);
-}
-
-/* Extends the box over the points if all are near it, and returns whether they were. */
-static inline bool extend_if_near(search *state, const double *points, size_t count) {
-    double gap = 0;
-    for (size_t i = 0; i < count; i++)
-        gap = vxl_max(gap, gap_to(&state->rest, points + 3 * i));
-    if (gap == 0 || !(gap <= state->reach))
-        return gap == 0;
-    for (size_t i = 0; i < count; i++)
-        vxl_bounds_extend(&state->rest, points + 3 * i);
-    state->reach = FAR * longest_side(&state->rest);
-    state->has_grown = true;
-    return true;
-}
-
 static void count_tip(search *state, const double tip[3]) {
     int known = 0;
     while (known < state->tip_count && known < MOST_TIPS && vxl_squared_distance(state->tips[known], tip) > 0)
@@ -144,7 +117,7 @@ static void count_stray(search *state, const triangle *stray, const uint32_t ver
     vxl_area_normal(stray->corners[0], stray->corners[1], stray->corners[2], normal);
     if (!isnormal(vxl_sum_abs(normal))) /* its instance flattens it, so it is not in the bounds either */
         return;
-    state->strays++;
+    state->box.strays++;
     const uint8_t *is_far = state->is_far.at;
     const bool is_attached = !is_far[vertices[0]] || !is_far[vertices[1]] || !is_far[vertices[2]];
     for (int k = 0; k < 3 && is_attached; k++) {
@@ -153,38 +126,27 @@ static void count_stray(search *state, const triangle *stray, const uint32_t ver
     }
 }
 
-static bool extend_over_box(search *state, const vxl_affine *to_world, const vxl_bounds *box) {
-    double corners[8][3];
-    for (int k = 0; k < 8; k++) {
-        double own[3];
-        for (int axis = 0; axis < 3; axis++)
-            own[axis] = k >> axis & 1 ? box->high[axis] : box->low[axis];
-        vxl_transform(to_world, own, corners[k]);
-    }
-    return extend_if_near(state, (const double *)corners, 8);
-}
-
 /* Extends the box over an instance's near vertices, and counts its stray triangles. Its mesh's box is tried
  * first, so that a near instance costs none of its vertices. */
 static vxl_status search_instance(vxl_context *context, search *state, const vxl_instance *instance) {
     const vxl_scene *scene = state->scene;
     const vxl_mesh *mesh = &scene->meshes.at[instance->mesh];
-    if (mesh->face_count == 0 || extend_over_box(state, &instance->to_world, &mesh->bounds))
+    if (mesh->face_count == 0 || vxl_extend_over_box(&state->box, &instance->to_world, &mesh->bounds))
         return VXL_OK;
     VXL_TRY(vxl_poll(context));
     VXL_TRY(VXL_RESERVE(context, state->is_far, mesh->vertex_count));
     uint8_t *is_far = state->is_far.at;
     bool has_far = false;
     for (uint32_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
-        if (leaves_nothing_far(state))
+        if (vxl_leaves_nothing_far(&state->box))
             return VXL_OK;
         const float *own = vxl_vertex_of(scene, mesh, vertex);
         double point[3];
         vxl_transform(&instance->to_world, (const double[3]){own[0], own[1], own[2]}, point);
-        is_far[vertex] = !extend_if_near(state, point, 1);
+        is_far[vertex] = !vxl_extend_if_near(&state->box, point, 1);
         has_far |= is_far[vertex];
         if (is_far[vertex])
-            state->least_gap = vxl_min(gap_to(&state->rest, point), state->least_gap);
+            state->box.least_gap = vxl_min(vxl_gap_to(&state->box.rest, point), state->box.least_gap);
     }
     for (uint32_t face = 0; has_far && face < mesh->face_count; face++) {
         const uint32_t *vertices = scene->faces.at[mesh->first_face + face].corners;
@@ -196,43 +158,41 @@ static vxl_status search_instance(vxl_context *context, search *state, const vxl
     return VXL_OK;
 }
 
-static bool are_few(double strays, double triangles) {
-    return strays <= vxl_max(1, MOST_STRAYS * triangles) && 2 * strays < triangles;
-}
-
 /* Runs the search on the samples alone, which spares most thin models a pass over their triangles. */
-static bool may_have_strays(search *state) {
-    triangle samples[SAMPLES];
-    const size_t count = take_samples(state->scene, samples);
-    state->rest = middle_box(samples, count);
-    state->reach = FAR * longest_side(&state->rest);
+static bool may_have_strays(search *state, const triangle *samples, size_t count) {
+    state->box.rest = middle_box(samples, count);
+    state->box.reach = VXL_FAR_SIDES * vxl_longest_side(&state->box.rest);
     size_t far = 0;
     do {
-        state->has_grown = false;
+        state->box.has_grown = false;
         far = 0;
         for (size_t i = 0; i < count; i++)
-            far += !extend_if_near(state, (const double *)samples[i].corners, 3);
-    } while (state->has_grown);
-    return state->reach > 0 && !leaves_nothing_far(state) && are_few((double)far, (double)count);
+            far += !vxl_extend_if_near(&state->box, (const double *)samples[i].corners, 3);
+    } while (state->box.has_grown);
+    return state->box.reach > 0 && !vxl_leaves_nothing_far(&state->box) &&
+           vxl_are_few((double)far, (double)count);
 }
 
 /* Counts the strays. The count is 0 unless the box stops growing, and they are few and have few tips. */
 static vxl_status find_strays(vxl_context *context, search *state) {
     const vxl_scene *scene = state->scene;
     bool has_settled = false;
-    for (int pass = 0; pass < MOST_PASSES && !has_settled && !leaves_nothing_far(state); pass++) {
-        state->has_grown = false;
-        state->least_gap = HUGE_VAL;
-        state->strays = 0;
+    for (int pass = 0; pass < MOST_PASSES && !has_settled && !vxl_leaves_nothing_far(&state->box); pass++) {
+        state->box.has_grown = false;
+        state->box.least_gap = HUGE_VAL;
+        state->box.strays = 0;
         state->tip_count = 0;
-        for (size_t i = 0; i < scene->instances.count && !leaves_nothing_far(state); i++)
+        for (size_t i = 0; i < scene->instances.count && !vxl_leaves_nothing_far(&state->box); i++)
             VXL_TRY(search_instance(context, state, &scene->instances.at[i]));
+        VXL_TRY(vxl_search_clouds(context, &scene->clouds, &state->box));
         /* The box has come closer to a far vertex by less than its own side. */
-        has_settled = !state->has_grown || state->least_gap > state->reach + longest_side(&state->rest);
+        has_settled = !state->box.has_grown ||
+                      state->box.least_gap > state->box.reach + vxl_longest_side(&state->box.rest);
     }
-    if (!has_settled || leaves_nothing_far(state) || state->tip_count > MOST_TIPS ||
-        !are_few((double)state->strays, (double)scene->totals.usable_triangles))
-        state->strays = 0;
+    if (!has_settled || vxl_leaves_nothing_far(&state->box) || state->tip_count > MOST_TIPS ||
+        !vxl_are_few((double)state->box.strays,
+                     (double)(scene->totals.usable_triangles + vxl_count_points(&scene->clouds))))
+        state->box.strays = 0;
     return VXL_OK;
 }
 
@@ -240,7 +200,7 @@ static vxl_status find_strays(vxl_context *context, search *state) {
 static vxl_decimals bounds_text(const vxl_bounds *box, uint32_t up) {
     double upright[2][3];
     vxl_upright_bounds(box, up, upright);
-    const double digits = 3 - floor(log10(longest_side(box)));
+    const double digits = 3 - floor(log10(vxl_longest_side(box)));
     const double times = pow(10, vxl_max(digits, 0));
     const double per = pow(10, vxl_max(-digits, 0));
     const double noise = 1e-3; /* of the last digit, so that a float's 0.1 does not become 0.1001 */
@@ -255,20 +215,25 @@ static vxl_decimals bounds_text(const vxl_bounds *box, uint32_t up) {
 }
 
 vxl_status vxl_warn_of_strays(vxl_context *context, const vxl_scene *scene, uint32_t up, double voxel_size) {
-    const double side = longest_side(&scene->totals.bounds);
-    search state = {scene, .most_side = side / (1 + FAR)};
-    if (!context->log || scene->clouds.count > 0 || scene->totals.projected_area > MOST_AREA * side * side ||
-        !may_have_strays(&state))
+    const double side = vxl_longest_side(&scene->totals.bounds);
+    const bool has_points = scene->clouds.count > 0;
+    if (!context->log || scene->totals.projected_area > MOST_AREA * side * side)
+        return VXL_OK;
+    triangle samples[SAMPLES];
+    size_t count = has_points ? 0 : take_samples(scene, samples);
+    VXL_TRY(has_points ? take_point_samples(context, scene, samples, &count) : VXL_OK);
+    search state = {scene, {.most_side = side / (1 + VXL_FAR_SIDES)}};
+    if (count == 0 || !may_have_strays(&state, samples, count))
         return VXL_OK;
     const vxl_status status = find_strays(context, &state);
     free(state.is_far.at);
-    if (status == VXL_OK && state.strays > 0)
-        vxl_log(context, VXL_LOG_WARNING,
-                "%" PRIu64
-                " stray %s far from the rest of the model, which spans only %.0f of the grid's %.0f "
-                "cells; to fit the grid to the rest, use " VXL_NAME("bounds") " %s",
-                state.strays, state.strays == 1 ? "triangle lies" : "triangles lie",
-                vxl_cells_to(longest_side(&state.rest), 0, voxel_size), vxl_cells_to(side, 0, voxel_size),
-                bounds_text(&state.rest, up).text);
+    if (status == VXL_OK && state.box.strays > 0)
+        vxl_log(
+            context, VXL_LOG_WARNING,
+            "%" PRIu64 " stray %s%s far from the rest of the model, which spans only %.0f of the grid's %.0f "
+            "cells; to fit the grid to the rest, use " VXL_NAME("bounds") " %s",
+            state.box.strays, has_points ? "point" : "triangle", state.box.strays == 1 ? " lies" : "s lie",
+            vxl_cells_to(vxl_longest_side(&state.box.rest), 0, voxel_size), vxl_cells_to(side, 0, voxel_size),
+            bounds_text(&state.box.rest, up).text);
     return status;
 }

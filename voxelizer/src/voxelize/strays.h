@@ -1,4 +1,4 @@
-/* Stray triangles: a few that lie so far from the rest of a model that they decide its bounds. */
+/* Stray triangles or points: a few that lie so far from the rest of a model that they decide its bounds. */
 #pragma once
 
 #include "scene/scene.h"
