@@ -10,10 +10,10 @@ extern "C" {
 
 typedef enum vxl_load_flags {
     VXL_LOAD_OPAQUE = 1, /* ignore all alpha: no cut-outs and no transparency */
-    /* Assimp and Draco run in a forked child with limited time and memory, so that a file on which they crash
-     * or hang, or of which Assimp only logs the damage, is an error. No other thread may be in a call of its
-     * own to Assimp meanwhile. By default they run in the calling process if no child can be started. With
-     * this flag that is an error. */
+    /* Assimp, Draco and LASzip run in a forked child with limited time and memory, so that a file on which
+     * they crash or hang, or of which Assimp only logs the damage, is an error. No other thread may be in a
+     * call of its own to Assimp meanwhile. By default they run in the calling process if no child can be
+     * started. With this flag that is an error. */
     VXL_LOAD_ISOLATED = 2,
     /* Keep the file's own axes, whichever it says is up. Set it when the grid's `up` is the user's choice. */
     VXL_LOAD_OWN_AXES = 4,

@@ -142,7 +142,7 @@ static vxl_status receive_scene(vxl_import *import, child_process *child, vxl_ma
     return vxl_baked_read(context, baked, VXL_BETWEEN_PROCESSES, import->scene);
 }
 
-static vxl_status explain_death(vxl_context *context, const char *name, vxl_process_end end) {
+vxl_status vxl_explain_death(vxl_context *context, const char *name, vxl_process_end end) {
     if (end.kind == VXL_PROCESS_OUT_OF_TIME)
         return VXL_FAIL(context, VXL_ERROR_LIMIT,
                         "%s did not finish reading it in the time allowed, so it is probably damaged; "
@@ -173,7 +173,7 @@ static vxl_status run_once(vxl_import *import, child_process *child) {
     const bool died = !vxl_file_is_open(child->process.pipe);
     const vxl_process_end end = vxl_child_end(&child->process, status != VXL_OK);
     child->ran_out_of_time = died && end.kind == VXL_PROCESS_OUT_OF_TIME;
-    return died ? explain_death(import->context, child->reader->name, end) : status;
+    return died ? vxl_explain_death(import->context, child->reader->name, end) : status;
 }
 
 static vxl_status read_in_child(vxl_import *import, child_process *child) {

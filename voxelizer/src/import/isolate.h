@@ -2,6 +2,7 @@
 #pragma once
 
 #include "import/import.h"
+#include "platform/process.h"
 
 /* Held while Assimp runs in the caller's process: its last error belongs to the whole process, and a child
  * that was forked meanwhile could inherit one of its locks. */
@@ -17,3 +18,6 @@ typedef struct vxl_isolated_reader {
 
 /* Runs the reader in a child, unless the flags ask for this process. Starts the import's other work. */
 vxl_status vxl_run_isolated(vxl_import *import, const vxl_isolated_reader *reader);
+
+/* Fails with the reason why a child that ran the named library ended before its result. */
+vxl_status vxl_explain_death(vxl_context *context, const char *name, vxl_process_end end);
