@@ -1,7 +1,9 @@
 """LAZ files, which LASzip itself compresses here. scripts/test-conda installs it, and runs these."""
 import ctypes
+import subprocess
 import zipfile
 
+from harness import BIN
 from samples_points import POINTS, geo_keys, las
 from test_points import CloudTest, random_points
 
@@ -60,3 +62,15 @@ class Laz(CloudTest):
         whole = (self.folder / "a.laz").read_bytes()
         for length in (250, 340, len(whole) // 2, len(whole) - 1000):
             self.assert_unreadable("b.laz", whole[:length], "truncated")
+
+    def test_a_file_that_crashes_laszip_is_an_error(self):
+        self.write_both(random_points(3000), 3)
+        whole = (self.folder / "a.laz").read_bytes()
+        outcomes = ""
+        for start in range(1000, 25_000, 1000):
+            self.write("b.laz", whole[:start] + b"\xff" * 4096 + whole[start + 4096:])
+            run = subprocess.run([BIN / "voxelizer", "info", "b.laz"], cwd=self.folder, capture_output=True,
+                                 text=True)
+            self.assertIn(run.returncode, (0, 1))
+            outcomes += run.stderr
+        self.assertIn("b.laz: LASzip crashed on it", outcomes)

@@ -43,7 +43,8 @@ class Convert(OperationTest):
         self.assertEqual((report["size"], report["origin"], report["voxel_size"]), ([2, 2, 2], [4, 5, 6], 2))
 
     def test_a_distance_field_stands_for_the_cells_that_are_inside(self):
-        self.write("two.obj", boxes(("large", (0.2, 0.2, 0.2), (199.8, 140.8, 140.8)), ("small", (210, 0, 0), (213, 3, 3))))
+        self.write("two.obj", boxes(("large", (0.2, 0.2, 0.2), (199.8, 140.8, 140.8)),
+                                    ("small", (210, 0, 0), (213, 3, 3))))
         self.call("two.obj", "solid.svoz", "--voxel-size", 1, "--solid=centres", "--pad", 3)
         for field in ("field.svoz", "field.nrrd"):
             self.call("two.obj", field, "--voxel-size", 1, "--with", "distance")
@@ -51,9 +52,12 @@ class Convert(OperationTest):
                 self.call("convert", "solid.svoz", "wanted.binvox", *options)
                 _, warning = self.call("convert", field, "made.binvox", *options)
                 self.assertIn("the distance is left out", warning)
-                self.assertEqual(*((self.folder / name).read_bytes() for name in ("made.binvox", "wanted.binvox")))
-        self.assert_refused(["convert", "field.svoz", "out.npz", "--fill", "--with", "distance"], 2, "distance")
-        self.call(self.write("sheet.obj", "v 0 0 0\nv 4 0 0\nv 0 4 0\nf 1 2 3\n"), 4, "sheet.svoz", "--with", "distance")
+                self.assertEqual((self.folder / "made.binvox").read_bytes(),
+                                 (self.folder / "wanted.binvox").read_bytes())
+        self.assert_refused(["convert", "field.svoz", "out.npz", "--fill", "--with", "distance"], 2,
+                            "distance")
+        self.write("sheet.obj", "v 0 0 0\nv 4 0 0\nv 0 4 0\nf 1 2 3\n")
+        self.call("sheet.obj", 4, "sheet.svoz", "--with", "distance")
         self.assert_refused(["convert", "sheet.svoz", "out.svo", "--fill"], 1, "every distance is positive")
 
     def test_what_is_wrong_is_refused(self):

@@ -232,3 +232,10 @@ class Las(CloudTest):
                                (b"~VERSION INFORMATION\n", "not a LAS point cloud"),
                                (whole[:104] + b"\x82" + whole[105:], "LASzip")]:
             self.assert_unreadable("a.las", content, words)
+
+    def test_points_outside_the_headers_bounds_get_a_warning(self):
+        whole = las(POINTS, 0)
+        self.voxels("a.las", whole)
+        self.assertEqual(self.facts["warnings"], [])
+        self.voxels("a.las", whole[:-20] + struct.pack("<i", 9000) + whole[-16:])
+        self.assertRegex(self.facts["warnings"][0], "outside the bounds in its header, so it may be damaged")

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/library.h"
+#include "import/points/child_part.h"
 
 #define WAY_OUT "or decompress it to .las with laszip, PDAL or CloudCompare"
 
@@ -33,16 +34,19 @@ enum { Z_LAYER = 0x1, FLAGS_LAYER = 0x4, COLOUR_LAYER = 0x100 };
 /* A laszip_point starts as a record of format 0 does, whatever the file's format is. */
 enum { COLOUR_OFFSET = 40, POINT_BYTES = COLOUR_OFFSET + 3 * sizeof(uint16_t), WITHHELD_FLAG = 0x80 };
 enum { FIRST_CHUNKED_METHOD = 2, USUAL_CHUNK_POINTS = 50000, MOST_POINTS_PER_BYTE = 10000 };
+enum { MOST_PART_POINTS = 1000000, BASE_SECONDS = 5, LEAST_POINTS_PER_SECOND = 20000 };
 
 typedef struct laz_source {
     vxl_record_source records; /* the layout is that of a laszip_point */
     size_t part_points;
+    vxl_child_decoder child;
 } laz_source;
 
 typedef struct decoder {
     void *handle;
     bool is_open;
     vxl_file copy; /* of an input that is in memory */
+    char path[VXL_MESSAGE_BYTES];
     char *point;
     uint64_t next; /* the number of the point that it reads next */
     char records[VXL_BLOCK_POINTS][POINT_BYTES];
@@ -67,7 +71,7 @@ static vxl_status check(vxl_point_reader *reader, int32_t failure) {
                     "LASzip cannot read it (%s); get the file again, " WAY_OUT, message ? message : "");
 }
 
-static vxl_status open_decoder(vxl_point_reader *reader) {
+static vxl_status create_decoder(vxl_point_reader *reader) {
     const vxl_input *input = reader->input;
     decoder *own = NULL;
     VXL_TRY(VXL_ALLOCATE(&reader->context, own, 1));
@@ -75,24 +79,28 @@ static vxl_status open_decoder(vxl_point_reader *reader) {
     if (input->data)
         own->copy = vxl_file_from_memory(input->data, input->bytes);
     const vxl_file file = input->data ? own->copy : input->file;
-    char path[VXL_MESSAGE_BYTES];
-    if (!vxl_file_is_open(file) || !vxl_path_of_file(file, path, sizeof path))
+    if (!vxl_file_is_open(file) || !vxl_path_of_file(file, own->path, sizeof own->path))
         return vxl_file_error(&reader->context, "pass LASzip", input->path);
+    return VXL_OK;
+}
+
+static vxl_status open_decoder(vxl_point_reader *reader) {
+    decoder *own = reader->decoder;
     if (laszip.laszip_create(&own->handle) != 0)
         return VXL_OUT_OF_MEMORY(&reader->context);
     const bool has_colours = reader->pass->attributes & VXL_POINT_COLOURS;
     VXL_TRY(check(reader, laszip.laszip_decompress_selective(
                               own->handle, Z_LAYER | FLAGS_LAYER | (has_colours ? COLOUR_LAYER : 0))));
-    VXL_TRY(check(reader, laszip.laszip_open_reader(own->handle, path, &(int32_t){0})));
+    VXL_TRY(check(reader, laszip.laszip_open_reader(own->handle, own->path, &(int32_t){0})));
     own->is_open = true;
     return check(reader, laszip.laszip_get_point_pointer(own->handle, &own->point));
 }
 
-static vxl_status read_laz(const vxl_point_source *source, vxl_point_reader *reader) {
+static vxl_status decode_part(const vxl_point_source *source, vxl_point_reader *reader) {
     const laz_source *laz = (const laz_source *)source;
-    if (!reader->decoder)
-        VXL_TRY(open_decoder(reader));
     decoder *own = reader->decoder;
+    if (!own->handle)
+        VXL_TRY(open_decoder(reader));
     const uint64_t first = reader->part * laz->part_points;
     const uint64_t end = vxl_min_size(first + laz->part_points, laz->records.layout.count);
     if (own->next != first)
@@ -109,14 +117,25 @@ static vxl_status read_laz(const vxl_point_source *source, vxl_point_reader *rea
     return VXL_OK;
 }
 
-/* Whole chunks, since LASzip can start only at those. It gives chunks of varying size as UINT32_MAX. */
-static size_t points_in_part(uint32_t chunk_points) {
-    if (chunk_points == 0 || chunk_points > 100 * USUAL_CHUNK_POINTS)
-        return 10 * (size_t)USUAL_CHUNK_POINTS;
-    return (size_t)chunk_points * ((USUAL_CHUNK_POINTS - 1) / chunk_points + 1);
+static vxl_status read_laz(const vxl_point_source *source, vxl_point_reader *reader) {
+    if (!reader->decoder)
+        VXL_TRY(create_decoder(reader));
+    return vxl_read_part_in_child(&((const laz_source *)source)->child, source, reader);
 }
 
-/* LASzip may crash on a file that has lost its end, where the table of its chunks is. The points start with
+/* Whole chunks, since LASzip can start only at those, and enough to be worth a process. It gives chunks of
+ * varying size as UINT32_MAX. */
+static size_t points_in_part(const vxl_context *context, uint64_t points, vxl_laz_compression compression) {
+    if (compression.method < FIRST_CHUNKED_METHOD)
+        return vxl_max_size(points, 1);
+    if (compression.chunk_points > 100 * USUAL_CHUNK_POINTS)
+        return MOST_PART_POINTS;
+    const size_t wanted =
+        vxl_max_size(USUAL_CHUNK_POINTS, vxl_min_size(points / (4 * context->threads), MOST_PART_POINTS));
+    return (size_t)compression.chunk_points * ((wanted - 1) / compression.chunk_points + 1);
+}
+
+/* Checks that the file has not lost its end, where the table of its chunks is. The points start with
  * the table's offset, or with -1 if the file ends with that. The table starts with its version and its count.
  */
 static vxl_status check_chunks(const vxl_import *import, const vxl_record_layout *layout,
@@ -156,7 +175,9 @@ vxl_status vxl_open_laz(const vxl_import *import, const vxl_record_layout *layou
     laz_source *laz = NULL;
     VXL_TRY(VXL_ALLOCATE(context, laz, 1));
     const bool has_colours = layout->fields[VXL_POINT_RED].type != VXL_NO_NUMBER;
-    laz->part_points = points_in_part(compression.chunk_points);
+    laz->part_points = points_in_part(context, layout->count, compression);
+    laz->child = (vxl_child_decoder){"LASzip", decode_part, import->flags,
+                                     BASE_SECONDS + (double)laz->part_points / LEAST_POINTS_PER_SECOND};
     laz->records = (vxl_record_source){{read_laz, close_decoder,
                                         .parts = (layout->count + laz->part_points - 1) / laz->part_points,
                                         .attributes = has_colours ? VXL_POINT_COLOURS : 0},
