@@ -71,6 +71,13 @@ class Fields(CommandTest):
                              "--bounds", "-0.2,0,0,0.55,0.5,0.5")
         self.assertEqual([round(found[x, 1, 1], 5) for x in range(5)], [0, 0.2, 1, 1, 0])
 
+    def test_centres_lose_no_coverage_and_no_volume_is_claimed(self):
+        for channel in ("distance", "coverage"):
+            found = self.run_job("cube.obj", "out.npy", "--voxel-size", 0.3, "--with", channel,
+                                 "--solid=centres")
+            self.assertIsNone(self.grid["model_volume"])
+        self.assertAlmostEqual(sum(found.values()) * 0.3**3, 1, 4)
+
     def test_the_band_has_the_id_of_the_nearest_object(self):
         self.write("two.obj", boxes(("left", (0, 0, 0), (4, 4, 4)), ("right", (8, 0, 0), (12, 4, 4))))
         self.run_job("two.obj", "out.svoz", 4, "--with", "distance", "--ids", "object")

@@ -22,6 +22,14 @@ static double volume_of(const vxl_report *report) {
     return (double)report->voxels * pow(report->voxel_size, 3);
 }
 
+/* The shape whose volume the voxels have. With the distance they are a band, and coverage keeps the surface.
+ */
+static uint32_t solid_of(const invocation *call) {
+    const vxl_shape_options *shape = &call->arguments.settings.shape;
+    return shape->channels & (1 << VXL_CHANNEL_DISTANCE | 1 << VXL_CHANNEL_COVERAGE) ? VXL_SOLID_NONE
+                                                                                     : shape->solid;
+}
+
 static json_t *as_json(const invocation *call, const vxl_report *report) {
     json_t *facts =
         json_pack("{so sI sI s{sf sf sf sf sf} sO*}", "size", json_size(report->size), "voxels",
@@ -35,7 +43,7 @@ static json_t *as_json(const invocation *call, const vxl_report *report) {
         return facts;
     const double volume = volume_of(report);
     json_t *filled = isfinite(volume) ? json_real(volume) : json_null();
-    const bool is_models = call->arguments.settings.shape.solid == VXL_SOLID_CENTRES;
+    const bool is_models = solid_of(call) == VXL_SOLID_CENTRES;
     facts = vxl_json_joined(facts,
                             json_pack("{sO sO sO sI sI so}", "model_volume", is_models ? filled : json_null(),
                                       "filled_volume", filled, "volume", filled, "triangles",
@@ -47,9 +55,9 @@ static json_t *as_json(const invocation *call, const vxl_report *report) {
 
 static void print_volume(const invocation *call, const vxl_report *report) {
     const short_text volume = as_measure(volume_of(report), 3, report->metres_per_unit);
-    if (call->arguments.settings.shape.solid == VXL_SOLID_CENTRES)
+    if (solid_of(call) == VXL_SOLID_CENTRES)
         printf(", volume %s", volume.text);
-    else if (call->arguments.settings.shape.solid != VXL_SOLID_NONE)
+    else if (solid_of(call) != VXL_SOLID_NONE)
         printf(", filling %s (--solid=centres measures the model itself)", volume.text);
 }
 

@@ -24,7 +24,7 @@ vxl_status vxl_shape_options_read(vxl_context *context, const vxl_shape_options 
     if (ours->band != 0 && !(ours->band >= 1))
         return VXL_FAIL(context, VXL_ERROR_ARGUMENT, VXL_NAME("band") " must be at least 1");
     ours->channels &= ~(uint32_t)(VXL_WITH_COLOUR | VXL_WITH_ID);
-    if (ours->channels & VXL_WITH_COVERAGE && ours->solid == VXL_SOLID_NONE)
+    if (ours->channels & VXL_WITH_COVERAGE && ours->solid != VXL_SOLID_ENCLOSED)
         ours->solid = VXL_SOLID_FILLED;
     return VXL_OK;
 }

@@ -121,7 +121,7 @@ static void finish_brick(const vxl_field_plan *plan, vxl_field_scratch *scratch,
     if (scratch->coverage.sums && voxels | inside | of_shape | scratch->coverage.entered.at[brick]) {
         const uint64_t covered =
             vxl_finish_coverage(&scratch->coverage, brick, inside, scratch->fillable.at[brick]);
-        voxels |= of_shape | (plan->shape.solid == VXL_SOLID_CENTRES ? 0 : covered);
+        voxels |= of_shape | covered;
     }
     scratch->cells.voxels.at[brick] = voxels;
     if (plan->band == 0 || voxels == 0 || near != 0)

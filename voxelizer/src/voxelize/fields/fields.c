@@ -28,7 +28,7 @@ static vxl_status prepare(vxl_field_volume *own) {
     if (own->backend->calls->ready)
         VXL_TRY(own->backend->calls->ready(own->context, own->backend));
     if (encloses)
-        VXL_TRY(vxl_mark_enclosed(own->context, own->backend, &own->spec, &plan->enclosed));
+        VXL_TRY(vxl_find_void_cells(own->context, own->backend, &own->spec, &plan->enclosed));
     /* A solid shape builds the same shell, and gives its warnings. */
     const vxl_log_fn log = own->context->log;
     own->context->log = own->shape.input && plan->shape.solid != VXL_SOLID_NONE ? NULL : log;

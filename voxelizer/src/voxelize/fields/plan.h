@@ -17,7 +17,7 @@ typedef struct vxl_field_plan {
     vxl_shell shell;
     vxl_traversal traversal;
     vxl_boundary boundary, seams;
-    vxl_octree *enclosed; /* for VXL_SOLID_ENCLOSED, from vxl_mark_enclosed(); else NULL */
+    vxl_octree *enclosed; /* from vxl_find_void_cells(); NULL if there are none to fill */
 } vxl_field_plan;
 
 /* Snapping opens no crack that is farther than this many cells from a seam. */
@@ -45,6 +45,6 @@ typedef struct vxl_field_scratch {
     vxl_numbers shortlist;
     vxl_leaves leaves;
     uint32_t *arrays;    /* holds all that go by cell */
-    uint32_t *distances; /* also without that channel, if the solid is enclosed or has seams */
+    uint32_t *distances; /* also without that channel, if there are voids or seams */
     uint32_t *nearest;   /* each cell's piece, if that is needed */
 } vxl_field_scratch;

@@ -74,6 +74,8 @@ static vxl_status fill_chunk(void *argument, size_t number, const vxl_pool_threa
     }
     if (solid->pass == VXL_FIND_VOIDS)
         return vxl_describe_empty_cells(&solid->borders, cube, &scratch->components, &task->components);
+    if (solid->omits_inside)
+        scratch->inside = (vxl_rows){0};
     if (task->voids)
         vxl_add_marked_cells(&scratch->components, task->voids, &scratch->inside);
     vxl_fill_options options = solid->options;
@@ -126,7 +128,7 @@ static vxl_status try_node(vxl_solid_volume *solid, vxl_fill_task *task, bool *i
     const bool finds_voids = solid->pass == VXL_FIND_VOIDS;
     const bool is_uniform = traversal->depth > 1 && want == VXL_WANTS_ALL && vxl_face_count(node) == 0 &&
                             !vxl_surface_reaches(&solid->surface, &node->cube);
-    const bool is_full = is_uniform && (vxl_is_inside(node->winding) ||
+    const bool is_full = is_uniform && ((vxl_is_inside(node->winding) && !solid->omits_inside) ||
                                         (!finds_voids && vxl_marks_in(&solid->voids, &node->cube)));
     if (is_uniform && (!is_full || vxl_may_be_one_leaf(traversal->placement, wanted, &node->cube))) {
         *is_made = is_full != finds_voids;

@@ -28,6 +28,7 @@ typedef struct vxl_solid_volume {
     vxl_connectivity voids;
     vxl_fill_options options;
     vxl_traversal traversal;
+    bool omits_inside; /* it has only the surface and the voids */
     bool is_proxy, is_prepared, is_rewound, found_voxels, may_be_empty;
     double seconds; /* spent voxelizing so far */
     /* The scheduler's own: */

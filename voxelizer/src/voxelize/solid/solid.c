@@ -10,42 +10,37 @@
 #define MASK_BYTES 0.5
 #define LEAF_BYTES 7.0
 
-static vxl_status mark_solid(vxl_context *context, vxl_backend *backend, const vxl_voxel_spec *spec,
-                             bool is_proxy, vxl_octree **marked) {
-    const vxl_shape_options shape = {
-        .flags = spec->shape.flags & VXL_SHAPE_THIN, .solid = VXL_SOLID_ENCLOSED, .colour = VXL_COLOUR_MEAN};
-    const vxl_voxel_spec plain = {spec->scene, spec->grid, shape, .may_be_empty = !is_proxy,
-                                  .subgrid = spec->subgrid};
-    vxl_solid_volume solid;
-    const vxl_log_fn log = context->log;
-    context->log = NULL;
-    vxl_status status = vxl_solid_begin(context, backend, &plain, &solid);
-    solid.is_proxy = is_proxy;
-    solid.options = (vxl_fill_options){.keeps_surface = true,
-                                       .leaf_channels = VXL_WITH_COLOUR,
-                                       .surface_colour = VXL_PROXY_SURFACE,
-                                       .given.of[VXL_CHANNEL_COLOUR] = VXL_PROXY_INTERIOR};
-    if (status == VXL_OK)
-        status = vxl_octree_from_volume(context, &solid.volume, marked);
-    context->log = log;
-    vxl_solid_end(&solid);
-    return status;
+/* Begins an enclosed solid that has markers for colours. */
+static vxl_status begin_marked(vxl_context *context, vxl_backend *backend, vxl_voxel_spec spec,
+                               vxl_solid_volume *solid) {
+    spec.shape = (vxl_shape_options){
+        .flags = spec.shape.flags & VXL_SHAPE_THIN, .solid = VXL_SOLID_ENCLOSED, .colour = VXL_COLOUR_MEAN};
+    VXL_TRY(vxl_solid_begin(context, backend, &spec, solid));
+    solid->options = (vxl_fill_options){.keeps_surface = true,
+                                        .leaf_channels = VXL_WITH_COLOUR,
+                                        .surface_colour = VXL_PROXY_SURFACE,
+                                        .given.of[VXL_CHANNEL_COLOUR] = VXL_PROXY_INTERIOR};
+    return VXL_OK;
 }
 
-vxl_status vxl_mark_enclosed(vxl_context *context, vxl_backend *backend, const vxl_voxel_spec *spec,
-                             vxl_octree **marked) {
-    return mark_solid(context, backend, spec, false, marked);
-}
-
-/* Voxelizes the whole model coarsely if the bounds cut it. */
+/* Voxelizes the whole model coarsely if the bounds cut it, without warnings. */
 static vxl_status build_proxy(vxl_solid_volume *solid) {
     const vxl_region_walk *walk = &solid->surface.walk;
     vxl_grid grid;
     /* A proxy needs no proxy of its own: it holds all of the model, even where rounding says otherwise. */
     if (!vxl_plan_proxy(&walk->placement, &solid->borders, &grid) || solid->is_proxy)
         return VXL_OK;
-    const vxl_voxel_spec whole = {walk->placement.scene, &grid, solid->shape};
-    return mark_solid(walk->context, walk->backend, &whole, true, &solid->borders.proxy);
+    vxl_solid_volume proxy;
+    const vxl_log_fn log = walk->context->log;
+    walk->context->log = NULL;
+    vxl_status status = begin_marked(walk->context, walk->backend,
+                                     (vxl_voxel_spec){walk->placement.scene, &grid, solid->shape}, &proxy);
+    proxy.is_proxy = true;
+    if (status == VXL_OK)
+        status = vxl_octree_from_volume(walk->context, &proxy.volume, &solid->borders.proxy);
+    walk->context->log = log;
+    vxl_solid_end(&proxy);
+    return status;
 }
 
 static vxl_status find_voids(vxl_solid_volume *solid) {
@@ -78,6 +73,25 @@ static vxl_status prepare(vxl_solid_volume *solid) {
     VXL_TRY(vxl_shell_build(solid->context, &solid->surface.walk.placement,
                             encloses ? VXL_SHELL_FILLS_CAVITIES : 0, &solid->shell));
     return encloses ? find_voids(solid) : VXL_OK;
+}
+
+vxl_status vxl_find_void_cells(vxl_context *context, vxl_backend *backend, const vxl_voxel_spec *spec,
+                               vxl_octree **cells) {
+    vxl_solid_volume solid;
+    const vxl_log_fn log = context->log;
+    context->log = NULL;
+    vxl_status status = begin_marked(
+        context, backend, (vxl_voxel_spec){spec->scene, spec->grid, spec->shape, .subgrid = spec->subgrid},
+        &solid);
+    if (status == VXL_OK)
+        status = prepare(&solid);
+    solid.omits_inside = true;
+    const vxl_bytes *marks = &solid.voids.marks;
+    if (status == VXL_OK && marks->count > 0 && memchr(marks->at, true, marks->count))
+        status = vxl_octree_from_volume(context, &solid.volume, cells);
+    context->log = log;
+    vxl_solid_end(&solid);
+    return status;
 }
 
 static vxl_status rewind_solid(vxl_volume *volume) {

@@ -8,7 +8,7 @@ vxl_status vxl_solid_begin(vxl_context *context, vxl_backend *backend, const vxl
                            vxl_solid_volume *solid);
 void vxl_solid_end(vxl_solid_volume *solid);
 
-/* Voxelizes the spec's scene as VXL_SOLID_ENCLOSED, without warnings, and with VXL_PROXY_SURFACE and
- * VXL_PROXY_INTERIOR for colours. */
-vxl_status vxl_mark_enclosed(vxl_context *context, vxl_backend *backend, const vxl_voxel_spec *spec,
-                             vxl_octree **marked);
+/* Finds the voids that VXL_SOLID_ENCLOSED fills, without warnings. If there are any, `*cells` gets them in
+ * the colour VXL_PROXY_INTERIOR, and the surface in VXL_PROXY_SURFACE. */
+vxl_status vxl_find_void_cells(vxl_context *context, vxl_backend *backend, const vxl_voxel_spec *spec,
+                               vxl_octree **cells);

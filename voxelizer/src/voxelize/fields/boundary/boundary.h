@@ -12,7 +12,7 @@ typedef struct vxl_boundary {
     vxl_bvh bvh;
 } vxl_boundary;
 
-/* The shell must have kept its sheets. `enclosed` is NULL, or the solid from vxl_mark_enclosed(). `seams`
+/* The shell must have kept its sheets. `enclosed` is NULL, or from vxl_find_void_cells(). `seams`
  * gets the buried pieces at which two bodies touch, since snapping may open a crack there. Free both whatever
  * it returns. */
 vxl_status vxl_boundary_build(vxl_context *context, const vxl_placement *placement, const vxl_shell *shell,

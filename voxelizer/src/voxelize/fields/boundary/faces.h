@@ -17,7 +17,7 @@ typedef struct vxl_face_set {
     vxl_bvh bvh;        /* of the others */
     vxl_body *bodies;   /* by part */
     vxl_bvh body_bvh;
-    bool sheets_enclose; /* the solid is VXL_SOLID_ENCLOSED */
+    bool sheets_enclose; /* there are voids to fill */
     double tolerance;    /* in cells: faces that are closer touch */
     /* Each entry is a face << 32 | another that crosses or touches it, and bounds space. They are sorted. A
      * face that had too many neighbours to try them all is listed with itself. */

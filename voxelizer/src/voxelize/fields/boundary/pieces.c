@@ -16,20 +16,23 @@ typedef struct piece_maker {
     vxl_piece_lists *lists;
 } piece_maker;
 
-static vxl_status triangulate(const piece_maker *own, const vxl_convex *polygon, uint8_t own_sides) {
+/* Adds the sides on which the polygon faces a void. */
+static uint8_t sides_with_voids(const piece_maker *own, const vxl_convex *polygon, uint8_t sides) {
+    const vxl_piece_rules *rules = own->rules;
+    const vxl_point point = vxl_point_within(polygon);
+    if (!(sides & VXL_INSIDE_BEHIND) &&
+        vxl_faces_void(rules->faces, rules->enclosed, own->face, point.at, -1))
+        sides |= VXL_INSIDE_BEHIND;
+    if (!(sides & VXL_INSIDE_IN_FRONT) &&
+        vxl_faces_void(rules->faces, rules->enclosed, own->face, point.at, 1))
+        sides |= VXL_INSIDE_IN_FRONT;
+    return sides;
+}
+
+/* `own_sides` are those that are inside by the shell alone. */
+static vxl_status triangulate(const piece_maker *own, const vxl_convex *polygon, uint8_t own_sides,
+                              uint8_t sides) {
     const vxl_shell_face *face = &own->rules->faces->mesh->faces.at[own->face];
-    uint32_t sides = own_sides;
-    if (own->rules->enclosed) {
-        const vxl_point point = vxl_point_within(polygon);
-        sides |= !(sides & VXL_INSIDE_BEHIND) &&
-                         vxl_faces_void(own->rules->faces, own->rules->enclosed, own->face, point.at, -1)
-                     ? VXL_INSIDE_BEHIND
-                     : 0;
-        sides |= !(sides & VXL_INSIDE_IN_FRONT) &&
-                         vxl_faces_void(own->rules->faces, own->rules->enclosed, own->face, point.at, 1)
-                     ? VXL_INSIDE_IN_FRONT
-                     : 0;
-    }
     const bool is_cap = face->instance == VXL_ABSENT;
     if ((sides == VXL_BURIED && own_sides != VXL_BURIED) || (sides == 0 && is_cap))
         return VXL_OK;
@@ -52,25 +55,21 @@ static vxl_status triangulate(const piece_maker *own, const vxl_convex *polygon,
 
 /* Halves the polygon until each part is short enough, or shorter than its distance from the grid. */
 static vxl_status shorten(const piece_maker *own, const vxl_convex *polygon, uint8_t sides) {
-    double longest = 0;
-    double middle = 0;
+    vxl_box box;
+    double lengths[3];
     double gap = 0;
-    int longest_axis = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        double low = 0;
-        double high = 0;
-        vxl_span_of_convex(polygon, axis, &low, &high);
-        gap = vxl_max(gap, vxl_max(-high, low - own->rules->size[axis]));
-        if (high - low > longest) {
-            longest = high - low;
-            middle = (low + high) / 2;
-            longest_axis = axis;
-        }
+    int axis = 0;
+    for (int i = 0; i < 3; i++) {
+        vxl_span_of_convex(polygon, i, &box.low[i], &box.high[i]);
+        gap = vxl_max(gap, vxl_max(-box.high[i], box.low[i] - own->rules->size[i]));
+        lengths[i] = box.high[i] - box.low[i];
+        axis = lengths[i] > lengths[axis] ? i : axis;
     }
-    if (longest <= vxl_max(gap, own->rules->enclosed ? LONGEST_BESIDE_VOID : LONGEST_PIECE))
-        return triangulate(own, polygon, sides);
+    const bool is_near_void = own->rules->enclosed && vxl_is_near_void(own->rules->enclosed, &box);
+    if (lengths[axis] <= vxl_max(gap, is_near_void ? LONGEST_BESIDE_VOID : LONGEST_PIECE))
+        return triangulate(own, polygon, sides, is_near_void ? sides_with_voids(own, polygon, sides) : sides);
     vxl_convex halves[2];
-    vxl_split_across(polygon, longest_axis, middle, &halves[0], &halves[1]);
+    vxl_split_across(polygon, axis, box.low[axis] + lengths[axis] / 2, &halves[0], &halves[1]);
     VXL_TRY(shorten(own, &halves[0], sides));
     return shorten(own, &halves[1], sides);
 }
