@@ -7,14 +7,6 @@
 
 #define NO_RANK UINT32_MAX
 
-enum { BRICK_CELLS = 64, CHUNK_CELLS = 1 << 3 * VXL_CHUNK_LEVELS, CHUNK_BRICKS = CHUNK_CELLS / BRICK_CELLS };
-
-/* The ids of one chunk, in Morton order. Only a mixed brick has them cell by cell. */
-typedef struct vxl_chunk_ids {
-    uint32_t of_cells[CHUNK_CELLS], of_bricks[CHUNK_BRICKS];
-    bool is_mixed[CHUNK_BRICKS];
-} chunk_ids;
-
 static uint32_t id_of_rank(const vxl_solid_ids *ids, uint32_t rank) {
     return rank == NO_RANK ? ids->only_id : ids->groups.all.at[rank].id;
 }
@@ -55,41 +47,8 @@ static size_t count_lesser(const vxl_solid_ids *ids, vxl_cell_range cells, size_
     return count;
 }
 
-static void set_bricks(chunk_ids *labels, uint32_t first, uint32_t end, uint32_t id) {
-    for (uint32_t brick = first; brick < end; brick++) {
-        labels->of_bricks[brick] = id;
-        labels->is_mixed[brick] = false;
-    }
-}
-
-static void set_cells(chunk_ids *labels, const vxl_leaves *leaves, uint32_t id) {
-    for (size_t i = 0; i < leaves->count; i++) {
-        const uint32_t first = vxl_place_in_chunk(&leaves->at[i]);
-        const uint32_t end = first + (uint32_t)vxl_cells_in(leaves->at[i].levels);
-        if (end - first >= BRICK_CELLS) {
-            set_bricks(labels, first / BRICK_CELLS, end / BRICK_CELLS, id);
-            continue;
-        }
-        const uint32_t brick = first / BRICK_CELLS;
-        if (!labels->is_mixed[brick]) {
-            for (uint32_t cell = 0; cell < BRICK_CELLS; cell++)
-                labels->of_cells[brick * BRICK_CELLS + cell] = labels->of_bricks[brick];
-            labels->is_mixed[brick] = true;
-        }
-        for (uint32_t cell = first; cell < end; cell++)
-            labels->of_cells[cell] = id;
-    }
-}
-
-/* Gets the cell's id, and returns the place up to which the cells are known to share it. */
-static uint32_t read_cells(const chunk_ids *labels, uint32_t place, uint32_t *id) {
-    const uint32_t brick = place / BRICK_CELLS;
-    *id = labels->is_mixed[brick] ? labels->of_cells[place] : labels->of_bricks[brick];
-    return labels->is_mixed[brick] ? place + 1 : (brick + 1) * BRICK_CELLS;
-}
-
 /* Gives the cells from `first` up to `end` that id, or if it is 0 and the ids are automatic, the nearest. */
-static vxl_status add_runs(vxl_solid_ids *ids, uint64_t first, uint64_t end, uint32_t id) {
+static inline vxl_status add_runs(vxl_solid_ids *ids, uint64_t first, uint64_t end, uint32_t id) {
     while (first < end) {
         vxl_label_run run = {first, .value = id};
         uint64_t shared_to = end;
@@ -105,28 +64,37 @@ static vxl_status add_runs(vxl_solid_ids *ids, uint64_t first, uint64_t end, uin
     return VXL_OK;
 }
 
+/* Makes runs of a brick's voxels. `first` is the Morton number of its first cell. */
+static vxl_status add_brick(vxl_solid_ids *ids, uint32_t brick, uint64_t first) {
+    const vxl_id_bricks *bricks = ids->bricks;
+    const bool is_mixed = bricks->is_mixed[brick];
+    const uint64_t voxels = bricks->voxels[brick];
+    /* A run may pass over empty cells, but the nearest id is not worth finding for them. */
+    if (!is_mixed && (bricks->of_bricks[brick] != 0 || voxels == UINT64_MAX))
+        return add_runs(ids, first + vxl_lowest_bit(voxels),
+                        first + VXL_ID_BRICK_CELLS - (uint32_t)__builtin_clzll(voxels),
+                        bricks->of_bricks[brick]);
+    for (uint64_t left = voxels; left != 0; left &= left - 1) {
+        const uint32_t cell = vxl_lowest_bit(left);
+        VXL_TRY(add_runs(ids, first + cell, first + cell + 1, is_mixed ? bricks->of_cells[brick][cell] : 0));
+    }
+    return VXL_OK;
+}
+
 /* Writes the ids of the next `lesser` chunks over the enclosing leaf's, the least last, and makes runs. */
-static vxl_status label_cell_by_cell(vxl_solid_ids *ids, const vxl_chunk *chunk, size_t lesser) {
-    const vxl_leaves *leaves = &ids->own_leaves;
-    VXL_TRY(vxl_list_leaves(ids->context, chunk, VXL_CHANNEL_COLOUR, VXL_BY_LEAF, &ids->own_leaves));
-    set_bricks(ids->labels, 0, CHUNK_BRICKS, id_of_rank(ids, enclosing_rank(ids)));
+static vxl_status label_by_bricks(vxl_solid_ids *ids, const vxl_chunk *chunk, size_t lesser) {
+    vxl_id_bricks_start(ids->bricks, chunk, id_of_rank(ids, enclosing_rank(ids)));
     while (lesser-- > 0) {
         const vxl_id_chunk *own = &ids->solids.chunks.at[ids->next_id_chunk + lesser];
-        VXL_TRY(vxl_store_list(own->store, &own->store->chunks.at[own->stored], &ids->id_leaves));
-        set_cells(ids->labels, &ids->id_leaves, id_of_rank(ids, own->rank));
+        vxl_chunk part;
+        VXL_TRY(vxl_store_read(own->store, &own->store->chunks.at[own->stored], &part));
+        vxl_id_bricks_set(ids->bricks, &part, id_of_rank(ids, own->rank));
     }
+    VXL_TRY(vxl_poll(ids->context));
     const uint64_t first = vxl_cells_of(&chunk->cube).first;
-    for (size_t i = 0; i < leaves->count; i++) {
-        uint32_t place = vxl_place_in_chunk(&leaves->at[i]);
-        for (const uint32_t end = place + (uint32_t)vxl_cells_in(leaves->at[i].levels); place < end;) {
-            uint32_t id = 0;
-            const uint32_t next = (uint32_t)vxl_min_size(read_cells(ids->labels, place, &id), end);
-            if (id != 0 && ids->runs.count > 0 && ids->runs.at[ids->runs.count - 1].value == id)
-                ids->runs.at[ids->runs.count - 1].last = first + next - 1;
-            else
-                VXL_TRY(add_runs(ids, first + place, first + next, id));
-            place = next;
-        }
+    for (uint32_t brick = 0; brick < VXL_ID_BRICKS; brick++) {
+        if (ids->bricks->voxels[brick] != 0)
+            VXL_TRY(add_brick(ids, brick, first + (uint64_t)brick * VXL_ID_BRICK_CELLS));
     }
     return VXL_OK;
 }
@@ -156,8 +124,7 @@ static vxl_status next_chunk(vxl_volume *volume, vxl_detail detail, vxl_chunk *c
     }
     ids->runs.count = 0;
     const vxl_label_run whole = {cells.first, cells.end - 1, id};
-    VXL_TRY(is_mixed ? label_cell_by_cell(ids, chunk, lesser)
-                     : vxl_append_run(ids->context, &ids->runs, whole));
+    VXL_TRY(is_mixed ? label_by_bricks(ids, chunk, lesser) : vxl_append_run(ids->context, &ids->runs, whole));
     chunk->id.runs = vxl_runs_in(&ids->runs);
     return VXL_OK;
 }
@@ -171,21 +138,22 @@ static vxl_status rewind_chunks(vxl_volume *volume) {
 vxl_status vxl_solid_ids_begin(vxl_context *context, vxl_volume *solid, const vxl_voxel_spec *spec,
                                vxl_solid_ids *ids) {
     *ids = (vxl_solid_ids){vxl_volume_like(solid), context, vxl_rechunk(context, solid, VXL_STAGE_VOXELIZE),
-
-                           .labels = malloc(sizeof(chunk_ids))};
+                           .bricks = malloc(sizeof(vxl_id_bricks))};
     ids->volume.channels |= VXL_WITH_ID;
     ids->volume.id_names = spec->scene->id_names;
     ids->volume.rewind = rewind_chunks;
     ids->volume.next = next_chunk;
-    if (!ids->labels)
+    if (!ids->bricks)
         return VXL_OUT_OF_MEMORY(context);
     VXL_TRY(vxl_group_by_id(context, spec->scene, &ids->groups));
     if (spec->scene->has_automatic_ids && ids->groups.all.count == 1) {
         ids->only_id = ids->groups.all.at->id;
         return VXL_OK;
     }
+    const vxl_solid_volume *whole = (const vxl_solid_volume *)solid;
     if (spec->scene->has_automatic_ids)
-        ids->nearest = (vxl_nearest_ids){context, &((vxl_solid_volume *)solid)->surface.walk.placement};
+        ids->nearest = (vxl_nearest_ids){context, &whole->surface.walk.placement,
+                                         spec->shape.solid == VXL_SOLID_ENCLOSED ? NULL : &whole->shell};
     return vxl_fill_each_id(context, solid, spec, &ids->groups, &ids->solids);
 }
 
@@ -196,5 +164,5 @@ void vxl_solid_ids_end(vxl_solid_ids *ids) {
     vxl_id_solids_free(&ids->solids);
     vxl_id_groups_free(&ids->groups);
     vxl_nearest_ids_free(&ids->nearest);
-    VXL_FREE_ALL(ids->runs.at, ids->own_leaves.at, ids->id_leaves.at, ids->labels);
+    VXL_FREE_ALL(ids->runs.at, ids->bricks);
 }

@@ -2,6 +2,7 @@
  * no id, or with automatic ids that of the nearest surface. */
 #pragma once
 
+#include "voxelize/solid/id_bricks.h"
 #include "voxelize/solid/id_solids.h"
 #include "voxelize/solid/nearest_id.h"
 
@@ -22,8 +23,7 @@ typedef struct vxl_solid_ids {
     size_t enclosing_count;
     vxl_chunk waiting[VXL_BLOCK_NODES * VXL_MAX_LEVELS]; /* a stack of the parts of a large leaf */
     size_t waiting_count;
-    vxl_leaves own_leaves, id_leaves;
-    struct vxl_chunk_ids *labels;
+    vxl_id_bricks *bricks;
     vxl_run_list runs;
 } vxl_solid_ids;
 

@@ -29,14 +29,52 @@ static const id_triangle *triangle_of(const vxl_nearest_ids *nearest, uint32_t i
     return &nearest->triangles.at[nearest->bvh.items.at[item].number];
 }
 
-static vxl_status build(vxl_nearest_ids *nearest) {
+/* Marks the instances that have a face in a body of several ids. `is_shared` starts as all false. */
+static vxl_status find_shared_bodies(const vxl_nearest_ids *nearest, bool *is_shared, bool *has_any) {
+    const vxl_shell_mesh *mesh = &nearest->shell->mesh;
+    struct {
+        uint32_t id;
+        bool is_shared;
+    } *parts = NULL;
+    VXL_TRY(VXL_ALLOCATE(nearest->context, parts, mesh->part_count + 1));
+    for (const vxl_shell_face *face = mesh->faces.at; face != VXL_END(mesh->faces); face++) {
+        if (face->instance == VXL_ABSENT)
+            continue;
+        const uint32_t id = vxl_id_of_instance(nearest->placement->scene, face->instance);
+        parts[face->part].is_shared |= parts[face->part].id != 0 && parts[face->part].id != id;
+        parts[face->part].id = id;
+    }
+    for (const vxl_shell_face *face = mesh->faces.at; face != VXL_END(mesh->faces); face++) {
+        if (face->instance != VXL_ABSENT && parts[face->part].is_shared)
+            is_shared[face->instance] = *has_any = true;
+    }
+    free(parts);
+    return VXL_OK;
+}
+
+/* `is_shared` has a flag for each instance. */
+static vxl_status add_triangles(vxl_nearest_ids *nearest, bool *is_shared) {
     const vxl_scene *scene = nearest->placement->scene;
+    bool has_shared_body = false;
+    if (nearest->shell)
+        VXL_TRY(find_shared_bodies(nearest, is_shared, &has_shared_body));
     for (uint32_t instance = 0; instance < scene->instances.count; instance++) {
+        if (has_shared_body && !is_shared[instance])
+            continue;
         const vxl_span all = {instance, 0, scene->meshes.at[scene->instances.at[instance].mesh].face_count};
         vxl_triangle_cursor cursor = vxl_cursor_over_spans(nearest->placement, &all, all.face_count > 0);
         for (vxl_cell_triangle triangle; vxl_next_triangle(&cursor, &triangle);)
             VXL_TRY(add_triangle(nearest, &triangle));
     }
+    return VXL_OK;
+}
+
+static vxl_status build(vxl_nearest_ids *nearest) {
+    bool *is_shared = NULL;
+    VXL_TRY(VXL_ALLOCATE(nearest->context, is_shared, nearest->placement->scene->instances.count + 1));
+    const vxl_status status = add_triangles(nearest, is_shared);
+    free(is_shared);
+    VXL_TRY(status);
     VXL_TRY(vxl_bvh_build(nearest->context, &nearest->bvh));
     VXL_TRY(VXL_ALLOCATE(nearest->context, nearest->node_ids, nearest->bvh.nodes.count));
     uint32_t *ids = nearest->node_ids;

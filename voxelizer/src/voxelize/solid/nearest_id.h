@@ -2,12 +2,15 @@
 #pragma once
 
 #include "voxelize/placement.h"
-#include "voxelize/solid/shell/bvh.h"
+#include "voxelize/solid/shell/shell.h"
 
-/* Set the first two fields, and zero the rest. */
+/* Set the first three fields, and zero the rest. */
 typedef struct vxl_nearest_ids {
     vxl_context *context;
     const vxl_placement *placement;
+    /* Optional: the whole solid's, which must be built before the first search. If some of its bodies have
+     * several ids, only their instances count, so that an object within such a body does not swell. */
+    const vxl_shell *shell;
     VXL_LIST(struct vxl_id_triangle) triangles;
     vxl_bvh bvh;        /* built on first use */
     uint32_t *node_ids; /* by node: the id that all of its triangles have, or 0 */

@@ -1,0 +1,20 @@
+/* The ids of one standard chunk's voxels. They are kept by bricks of 4x4x4 cells, and cell by cell only in a
+ * brick where ids meet. */
+#pragma once
+
+#include "volume/rechunk.h"
+
+enum { VXL_ID_BRICK_CELLS = 64, VXL_ID_BRICKS = (1 << 3 * VXL_CHUNK_LEVELS) / VXL_ID_BRICK_CELLS };
+
+/* Bricks, and the cells and bits of each, are in Morton order. */
+typedef struct vxl_id_bricks {
+    uint64_t voxels[VXL_ID_BRICKS]; /* masks of the filled cells */
+    uint32_t of_bricks[VXL_ID_BRICKS];
+    bool is_mixed[VXL_ID_BRICKS]; /* its ids are in `of_cells`, and not in `of_bricks` */
+    uint32_t of_cells[VXL_ID_BRICKS][VXL_ID_BRICK_CELLS];
+} vxl_id_bricks;
+
+/* Takes the chunk's voxels, and gives them all one id. */
+void vxl_id_bricks_start(vxl_id_bricks *bricks, const vxl_chunk *chunk, uint32_t id);
+/* Gives the id to the voxels that `part` has too. It must be a chunk of the same cube. */
+void vxl_id_bricks_set(vxl_id_bricks *bricks, const vxl_chunk *part, uint32_t id);
