@@ -120,7 +120,9 @@ vxl_status vxl_measure_cloud(vxl_context *context, vxl_cloud *cloud, vxl_point_p
 vxl_status vxl_clouds_transform(vxl_context *context, vxl_clouds *clouds, const vxl_affine *transform) {
     for (vxl_cloud *cloud = clouds->at; cloud != VXL_END(*clouds); cloud++) {
         cloud->to_world = vxl_compose(transform, &cloud->to_world);
-        cloud->float_step *= cbrt(fabs(vxl_determinant(transform)));
+        const double scale = cbrt(fabs(vxl_determinant(transform)));
+        cloud->float_step *= scale;
+        cloud->cell_size *= scale;
         cloud->bounds = vxl_transform_bounds(transform, &cloud->bounds);
         if (keeps_axes(transform))
             continue;

@@ -23,6 +23,7 @@ typedef struct vxl_cloud {
     uint64_t points;   /* those that are not ignored */
     vxl_bounds bounds; /* in the world */
     double float_step; /* the coarsest rounding of a coordinate, in world units */
+    double cell_size;  /* in world units, if its points are the centres of cells; otherwise 0 */
 } vxl_cloud;
 
 typedef VXL_LIST(vxl_cloud) vxl_clouds;
