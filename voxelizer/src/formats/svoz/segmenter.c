@@ -42,8 +42,12 @@ static vxl_status list_ids(vxl_segment *segment) {
     runs->at[0].first = segment->entry.first_cell;
     runs->at[runs->count - 1].last = segment->last_cell;
     VXL_TRY(VXL_RESERVE(NULL, segment->ids, runs->count));
-    for (size_t i = 0; i < runs->count; i++)
-        segment->ids.at[segment->ids.count++] = runs->at[i].value;
+    /* Most runs repeat a recent id, and leaving those out saves most of the sort. */
+    uint32_t recent[256] = {1}; /* by their low bits, which no entry has at first */
+    for (const vxl_label_run *run = runs->at; run != VXL_END(*runs); run++) {
+        if (recent[run->value % 256] != run->value)
+            segment->ids.at[segment->ids.count++] = recent[run->value % 256] = run->value;
+    }
     vxl_sort_ids(&segment->ids);
     return VXL_OK;
 }
