@@ -21,7 +21,7 @@ def samples():
               "Segment0_LabelValue:=3\nSegment0_Name:=a\\nb\n\n")
     turned = "space: RAS\nspace directions: (0,2,0) (-2,0,0) (0,0,2)\nspace origin: (1,2,3)"
     return {"npy/labels.npy": labels,
-            "npy/distances.npy": npy("<f4", (2, 2, 2), struct.pack("<8f", 2, 0, 1, 1, 0.5, -1, -1, 3)),
+            "npy/distances.npy": npy("<f4", (2, 2, 6), struct.pack("<24f", *[-1, 0, 1, 2, 3, 4] * 4)),
             "npz/rows.npz": zipped(rows, zipfile.ZIP_STORED),
             "npz/dense.npz": zipped(dense, zipfile.ZIP_STORED),
             "nrrd/turned.nrrd": header.format(turned).encode() + labels[-24:],

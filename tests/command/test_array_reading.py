@@ -2,11 +2,12 @@
 import gzip
 import io
 import itertools
+import re
 import subprocess
 import zipfile
 
 import numpy as np
-from harness import CommandTest
+from harness import DEMO_MODEL, CommandTest
 
 SHAPE = (70, 5, 131)  # which ends within a chunk on each axis
 
@@ -17,6 +18,11 @@ def blocky(seed, most=4, shape=SHAPE):
     coarse = chance.integers(0, most, [side // 16 + 1 for side in shape])
     labels = np.kron(coarse, np.ones((16, 16, 16), int))[tuple(map(slice, shape))]
     return np.where(chance.random(shape) < 0.02, chance.integers(0, most, shape), labels)
+
+
+def ball(shape=(24, 20, 70)):
+    """The signed distance of a sphere, in cells."""
+    return np.linalg.norm(np.indices(shape).T - (np.array(shape) - [12.3, 10.4, 9.6]), axis=-1).T - 7.2
 
 
 def saved(array, save=np.save):
@@ -37,7 +43,8 @@ class ArrayReading(CommandTest):
     def read(self, name, *options, warnings=0):
         """Returns the arrays of the file's conversion to a .npz."""
         found = self.report("convert", name, "back.npz", *options)["warnings"]
-        self.assertEqual(len([text for text in found if "no placement" not in text]), warnings, found)
+        found = [text for text in found if not re.search("no placement|taken for", text)]
+        self.assertEqual(len(found), warnings, found)
         with np.load(self.folder / "back.npz") as file:
             return dict(file)
 
@@ -54,10 +61,9 @@ class ArrayReading(CommandTest):
         cases = [(None, labels > 1, kind) for kind in ("?", "u1", ">i8", "<f4")]
         cases += [("ids", labels, kind) for kind in ("i1", "u1", ">u2", "<i2", ">i4", "<u4", "<i8", ">u8")]
         cases += [("ids", labels * 1431655765, "<u4"), ("coverage", labels / 4, ">f8")]
-        cases += [("distance", labels * 1.5 - 0.25, kind) for kind in ("<f2", ">f4", "<f8")]
-        late = np.full(SHAPE, 7.0)
-        late[-1, -1, -1] = -2
-        for (channel, wanted, kind), order in itertools.product([*cases, ("distance", late, "<f4")], "CF"):
+        late = ball((80, 20, 70)).astype(np.float16)  # its first negative number is in the last slab
+        cases += [("distance", late, kind) for kind in ("<f2", ">f4", "<f8")]
+        for (channel, wanted, kind), order in itertools.product(cases, "CF"):
             with self.subTest(channel, kind=kind, order=order):
                 self.write("in.npy", saved(wanted.astype(kind, order)))
                 self.assert_holds(self.read("in.npy"), channel, wanted)
@@ -104,14 +110,81 @@ class ArrayReading(CommandTest):
             self.assert_holds(self.read("in.npz"), None, blocky(5) > 0)
 
     def test_a_format_without_distances_gets_the_cells_that_are_inside(self):
-        distances = blocky(12) - 1.0
+        distances = ball()
         self.write("in.npy", saved(distances))
-        self.assertIn("inside", self.report("convert", "in.npy", "a.svo")["warnings"][0])
-        self.assert_holds(self.read("a.svo"), None, distances <= 0)
+        self.assertIn("cells that are inside", self.report("convert", "in.npy", "a.svo")["warnings"][-1])
+        self.assert_holds(self.read("a.svo"), None, distances < 0)
         self.call("convert", "in.npy", "out.npy", "--with", "occupancy")
-        np.testing.assert_array_equal(np.load(self.folder / "out.npy"), distances <= 0)
-        np.savez(self.folder / "in.npz", distance=distances + 2)
+        np.testing.assert_array_equal(np.load(self.folder / "out.npy"), distances < 0)
+        np.savez(self.folder / "in.npz", distance=distances + 8)
         self.assert_refused(["convert", "in.npz", "out.svo"], 1, "no cell is inside")
+
+    def test_a_band_gives_the_same_inside_as_every_distance(self):
+        for band in (1, 2):
+            job = ["--with", "distance", "--pad", 2]
+            self.call(DEMO_MODEL, 150, "all.npy", *job)
+            inside = np.load(self.folder / "all.npy") < 0
+            for source, result in (("a.nrrd", "b.binvox"), ("a.npz", "b.vox"), ("a.svoz", "b.svo")):
+                with self.subTest(source, band=band):
+                    self.call(DEMO_MODEL, 150, source, *job, "--band", band)
+                    self.call("convert", source, "b.npy", "--with", "occupancy")
+                    np.testing.assert_array_equal(np.load(self.folder / "b.npy"), inside)
+                    self.assertEqual(self.report("convert", source, result)["voxels"], inside.sum())
+        colours = np.zeros((2, *inside.shape, 3), np.uint8)
+        near, solid = self.read("a.svoz"), self.read("b.svo")
+        for found, file in zip(colours, (near, solid)):
+            found[tuple(file["coords"].T)] = file["colors"]
+        cells = tuple(near["coords"][near["distance"] < 0].T)
+        np.testing.assert_array_equal(colours[0][cells], colours[1][cells])
+
+    def test_rounding_noise_changes_nothing(self):
+        mask = blocky(14) > 1
+        noise = np.random.default_rng(14).uniform(-2e-7, 2e-7, SHAPE)
+        for channel, clean in ((None, mask), ("coverage", blocky(14) / 3)):
+            noisy = clean + noise * (clean % 1 == 0)
+            np.savez(self.folder / "in.npz", **{channel or "occupancy": noisy})
+            for name in (self.write("in.npy", saved(noisy)), "in.npz"):
+                self.assert_holds(self.read(name), channel, clean.astype(np.float32))
+        np.savez(self.folder / "in.npz", coords=[[0, 0, 0]], coverage=[1 + 2e-7], colors=[[-1e-9, 0, 1.0]])
+        file = self.read("in.npz")
+        self.assertEqual((file["coverage"].tolist(), file["colors"].tolist()), ([1], [[0, 0, 255]]))
+
+    def test_occupancy_is_where_an_array_of_that_name_is_positive(self):
+        mask = blocky(15) > 1
+        cells = np.argwhere(np.ones(SHAPE))
+        for values in (mask, mask * 2.0 - 1, mask * 2 - 1, mask * np.uint8(255)):
+            for arrays in ({"occupancy": values}, {"occupancy": values.ravel(), "coords": cells}):
+                np.savez(self.folder / "in.npz", **arrays)
+                self.assert_holds(self.read("in.npz"), None, mask)
+
+    def test_a_distance_in_any_unit_is_known_and_gives_the_voxel_size(self):
+        for unit, band in itertools.product((1e-9, 0.01, 1, 250), (1.5, 3, np.inf)):
+            with self.subTest(unit=unit, band=band):
+                distances = (np.clip(ball(), -band, band) * unit).astype(np.float32)
+                file = self.read(self.write("in.npy", saved(distances)))
+                self.assert_holds(file, "distance", distances)
+                self.assertAlmostEqual(file["voxel_size"] / unit, 1, delta=0.01)
+        jumping = np.clip(ball() + np.sign(ball()) / 2, -3, 3).astype(np.float32)  # as a mask's transform is
+        self.assert_holds(self.read(self.write("in.npy", saved(jumping))), "distance", jumping)
+        self.assertIn("taken for a signed", self.report("convert", "in.npy", "a.svoz")["warnings"][0])
+        self.write("in.npy", saved(blocky(16) / 3))
+        self.assertIn("taken for coverage", self.report("convert", "in.npy", "a.svoz")["warnings"][0])
+
+    def test_our_own_npy_becomes_a_level_set_of_the_right_voxel_size(self):
+        wanted = self.report(DEMO_MODEL, 64, "a.npy", "--with", "distance", "--band", 3)["voxel_size"]
+        found = re.search(r"are (\S+) wide", self.report("convert", "a.npy", "a.vdb")["warnings"][0])
+        self.assertAlmostEqual(float(found[1]) / wanted, 1, delta=0.01)
+        self.assertAlmostEqual(self.read("a.npy")["voxel_size"] / wanted, 1, delta=0.01)
+        np.savez(self.folder / "in.npz", sdf=blocky(17) - 1.5)
+        self.assert_refused(["convert", "in.npz", "b.vdb"], 1, "needs the voxel size.*'voxel_size'")
+
+    def test_other_floats_with_a_negative_one_are_no_distance(self):
+        noise = np.random.default_rng(18).normal(size=ball().shape)
+        ringing = (ball() < 0) + 0.2 * np.sin(2 * ball()) * np.exp(-abs(ball()))
+        scan = np.tanh(-ball()) * 1000
+        for array in (noise, ringing, scan, scan + 10 * noise, np.sign(ball()), blocky(18) * 500.0 - 1000):
+            self.assert_refused(["convert", self.write("in.npy", saved(array)), "out.svo"], 1,
+                                "no even slope.*save a threshold")
 
     def test_rows_in_any_order_of_which_the_last_counts(self):
         labels = blocky(6, shape=(70, 64, 66))
@@ -187,15 +260,18 @@ class ArrayReading(CommandTest):
             return saved(arrays, lambda file, _: np.savez(file, **arrays))
 
         for name, content, words in [
-            ("a.npy", saved(ones * 2.5), "floats reach 2.5"), ("a.npy", saved(ones * np.nan), "number nan"),
-            ("a.npy", saved(ones - 5 * ones.astype(int)), "number -4, and a label"),
+            ("a.npy", saved(ones * 2.5), "to 2.5.*none is negative"),
+            ("a.npy", saved(ones * np.nan), "number nan"), ("a.npy", saved(ones * np.inf), "inf.*clip"),
+            ("a.npz", npz(occupancy=ones * 0.7), "0.7.*save a threshold"),
+            ("a.npy", saved(ones - 5 * ones.astype(int)), "number -4, and a label.*renumber"),
             ("a.npy", saved(ones[0]), "2 axes"), ("a.npy", saved(ones * 1j), "complex"),
             ("a.npy", saved(ones.astype(object)), "pickled"),
             ("a.npy", saved(ones.astype("u1,u1")), "records"),
             ("a.npy", saved(np.ones((3, 3, 3, 5))), "5 numbers"), ("a.npy", saved(ones[:0]), "has 0 cells"),
             ("a.npz", npz(a=ones, b=ones), "two dense arrays"), ("a.npz", npz(a=[1]), "no voxels to read"),
-            ("a.npz", npz(coords=[[0, -1, 0]]), "number -1, and a coordinate"),
-            ("a.npz", npz(coords=[[0, 0.5, 0]]), "number 0.5"), ("a.npz", npz(coords=[[0] * 4]), r"\(1, 3\)"),
+            ("a.npz", npz(coords=[[0, -1, 0]]), "number -1, and a coordinate.*subtract the least"),
+            ("a.npz", npz(coords=[[0, 0.5, 0]]), "number 0.5.*divide by the voxel size"),
+            ("a.npz", npz(coords=[[0] * 4]), r"\(1, 3\)"),
             ("a.npz", npz(coords=[[0] * 3], ids=[1, 2]), r"ids.npy, the shape is not \(1, 1\)"),
             ("a.npz", npz(coverage=ones * 2), "coverage goes from 0 to 1"),
             ("a.npz", npz(a=ones, voxel_size=[1, 1, 2]), "anisotropic"),

@@ -92,7 +92,8 @@ class StoredFields(CommandTest):
         golden = GOLDEN / "fields-v1.svoz"
         self.assertEqual(len(self.report("convert", golden, "out.nrrd")["warnings"]), 2)
         for word, channels in [("occupancy", []), ("coverage", ["coverage"]), ("distance", ["distance"])]:
-            self.assertEqual(self.report("convert", golden, "out.nrrd", "--with", word)["warnings"], [])
+            notes = self.report("convert", golden, "out.nrrd", "--with", word)["warnings"]
+            self.assertEqual(["cells that are inside" in text for text in notes], [True] * (not channels))
             self.assertEqual(self.report("info", "out.nrrd")["channels"], ["colour", *channels])
         for name, channels, words in [("out.npy", "coverage,distance", "only one channel"),
                                       ("out.vox", "distance", "holds no distances"),

@@ -1,7 +1,8 @@
 #include "formats/writing.h"
 
-#include "formats/arrays/inside.h"
+#include "formats/arrays/slope.h"
 #include "octree/decoder.h"
+#include "volume/editing/regions.h"
 #include "volume/voxels.h"
 
 #include <stdlib.h>
@@ -55,11 +56,35 @@ void vxl_destination_free(vxl_destination *destination) {
     vxl_palette_free(&destination->palette);
 }
 
-static vxl_status export_store(vxl_store *store, const vxl_destination *destination, vxl_output *output) {
-    if (destination->format->needs_placement && !store->is_placed)
+/* Gives a store without a placement the voxel size that its distances imply, or else keeps cells of one unit.
+ */
+static vxl_status place_store(vxl_store *store, const vxl_destination *destination) {
+    const bool has_distance = vxl_has_channel(store->channels, VXL_CHANNEL_DISTANCE);
+    double slope = 0;
+    VXL_TRY(has_distance ? vxl_find_slope(store, &slope) : VXL_OK);
+    if (slope > 0) {
+        store->lattice.voxel_size = slope;
+        vxl_log(store->context, VXL_LOG_NOTE,
+                "%s: the input stores no placement, so its cells start at the origin and are %g wide, as its "
+                "distances imply",
+                destination->path, slope);
+    } else if (has_distance && destination->format == &vxl_vdb_format) {
+        return VXL_FAIL(
+            store->context, VXL_ERROR_LIMIT,
+            "a level set needs the voxel size, which the input does not store and its distances do not "
+            "imply; "
+            "save them as 'distance' in a .npz with a 'voxel_size', or voxelize straight to the .vdb");
+    } else {
         vxl_log(store->context, VXL_LOG_NOTE,
                 "%s: the input stores no placement, so its cells are one unit wide and start at the origin",
                 destination->path);
+    }
+    return VXL_OK;
+}
+
+static vxl_status export_store(vxl_store *store, const vxl_destination *destination, vxl_output *output) {
+    if (destination->format->needs_placement && !store->is_placed)
+        VXL_TRY(place_store(store, destination));
     vxl_stream stream;
     vxl_status status = vxl_stream_open(store->context, output, 0, &stream);
     if (status == VXL_OK)
@@ -78,13 +103,12 @@ static vxl_channel_set channels_to_keep(const vxl_volume *volume, const vxl_dest
 }
 
 static vxl_status write_format(vxl_context *context, vxl_volume *volume, const vxl_destination *destination,
-                               vxl_output *output, uint64_t *voxels) {
+                               vxl_channel_set channels, vxl_output *output, uint64_t *voxels) {
     const vxl_format *format = destination->format;
     if (format != &vxl_svo_format) /* which has a lower limit, or keeps the sharing */
         VXL_TRY(vxl_check_unshared_size(context, volume));
     if (format->check_size)
         VXL_TRY(format->check_size(context, volume->size));
-    const vxl_channel_set channels = channels_to_keep(volume, destination);
     VXL_TRY(vxl_check_dense_channel_size(context, volume->size, channels & format->holds_one_of));
     if (!(format->holds_one_of && destination->options.channels)) /* the user has chosen what to leave out */
         vxl_warn_of_lost_channels(context, destination->path, volume->channels & ~channels);
@@ -100,6 +124,22 @@ static vxl_status write_format(vxl_context *context, vxl_volume *volume, const v
     return status == VXL_OK ? vxl_progress(context, VXL_STAGE_WRITE, 1) : status;
 }
 
+/* The voxels of a distance field lie on both sides of its surface, so its shape must be made first. */
+static vxl_status find_inside(vxl_context *context, vxl_volume *volume, const vxl_output *output,
+                              vxl_operand **inside) {
+    const vxl_editing editing = {context, output->path, output->memory ? NULL : output->path};
+    VXL_TRY(vxl_load_operand(&editing, volume, NULL, inside));
+    VXL_TRY(vxl_keep_inside(&editing, inside));
+    if ((*inside)->volume.voxels == 0)
+        return VXL_FAIL(context, VXL_ERROR_EMPTY,
+                        "%s: no cell is inside, since no distance is negative; use a format that holds "
+                        "distances, or voxelize the model without them",
+                        output->path);
+    vxl_log(context, VXL_LOG_NOTE, "%s: it holds no distances, so its voxels are the cells that are inside",
+            output->path);
+    return VXL_OK;
+}
+
 static vxl_status write_shape(vxl_context *context, vxl_volume *volume, const vxl_destination *destination,
                               vxl_output *output, uint64_t *voxels) {
     const vxl_channel_set lacking = destination->options.channels & ~volume->channels;
@@ -107,17 +147,15 @@ static vxl_status write_shape(vxl_context *context, vxl_volume *volume, const vx
         return VXL_FAIL(context, VXL_ERROR_ARGUMENT,
                         "%s: " VXL_NAME("channels") " asks for %s, and there are none to store",
                         destination->path, vxl_channel_types[vxl_lowest_bit(lacking)]->name);
-    if (!vxl_has_every_distance(volume) ||
-        channels_to_keep(volume, destination) & volume->channels & VXL_WITH_FIELDS)
-        return write_format(context, volume, destination, output, voxels);
-    vxl_log(context, VXL_LOG_NOTE, "%s: it holds no distances, so its voxels are the cells that are inside",
-            destination->path);
-    vxl_volume *inside = NULL;
-    vxl_status status = vxl_inside_of(context, destination->path, volume, &inside);
+    const vxl_channel_set channels = channels_to_keep(volume, destination);
+    if (!vxl_has_channel(volume->channels, VXL_CHANNEL_DISTANCE) || vxl_known_band(volume) < 1 ||
+        channels & volume->channels & VXL_WITH_FIELDS)
+        return write_format(context, volume, destination, channels, output, voxels);
+    vxl_operand *inside = NULL;
+    vxl_status status = find_inside(context, volume, output, &inside);
     if (status == VXL_OK)
-        status = write_format(context, inside, destination, output, voxels);
-    if (inside)
-        inside->close(inside);
+        status = write_format(context, &inside->volume, destination, channels, output, voxels);
+    vxl_operand_free(inside);
     return status;
 }
 

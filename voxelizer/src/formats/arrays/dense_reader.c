@@ -3,6 +3,7 @@
 #include "formats/arrays/dense_reader.h"
 
 #include "base/arrays.h"
+#include "formats/arrays/slope.h"
 #include "formats/formats.h"
 
 #include <float.h>
@@ -58,9 +59,20 @@ static bool is_guessing_floats(const dense_reader *reader) {
     return reader->is_guess && reader->meaning == VXL_CHANNEL_COVERAGE;
 }
 
-/* Floats are taken for coverage until one is negative. They must then be read again. */
+/* Floats are taken for coverage until one is negative by more than rounding. They must then be read again. */
 static bool has_guessed_wrong(const dense_reader *reader) {
-    return is_guessing_floats(reader) && reader->least < 0;
+    return is_guessing_floats(reader) && reader->least < -VXL_ROUNDING_NOISE;
+}
+
+/* Resampling a mask leaves numbers such as 1e-17 in its empty cells. Our own coverage stays exact. */
+static void remove_noise(const dense_reader *reader, double *numbers, size_t count) {
+    if (reader->layout->type.kind != 'f' || reader->meaning == VXL_CHANNEL_DISTANCE ||
+        !(reader->is_guess || reader->layout->is_named))
+        return;
+    for (size_t i = 0; i < count; i++) {
+        const double nearest = numbers[i] > 0.5;
+        numbers[i] = fabs(numbers[i] - nearest) <= VXL_ROUNDING_NOISE ? nearest : numbers[i];
+    }
 }
 
 static void survey(dense_reader *reader, const double *numbers, size_t count) {
@@ -70,7 +82,7 @@ static void survey(dense_reader *reader, const double *numbers, size_t count) {
     for (size_t i = 0; i < count; i++) {
         least = numbers[i] < least ? numbers[i] : least;
         most = numbers[i] > most ? numbers[i] : most;
-        found |= (numbers[i] > 0) & (numbers[i] < 1);
+        found |= (numbers[i] > VXL_ROUNDING_NOISE) & (numbers[i] < 1 - VXL_ROUNDING_NOISE);
     }
     reader->least = least;
     reader->most = most;
@@ -87,6 +99,7 @@ static vxl_status read_cells(dense_reader *reader, uint32_t *values, size_t coun
     vxl_read_scalars(layout->type, data, unlike * layout->parts, numbers, 1);
     if (reader->is_guess)
         survey(reader, numbers, unlike * layout->parts);
+    remove_noise(reader, numbers, unlike * layout->parts);
     /* Floats above 1 are no fault yet, since a negative one may follow. */
     VXL_TRY(vxl_values_of_numbers(reader->context,
                                   is_guessing_floats(reader) ? VXL_CHANNEL_DISTANCE : reader->meaning,
@@ -191,7 +204,8 @@ static vxl_status read_slab(dense_reader *reader, uint32_t slab) {
         VXL_TRY(vxl_progress(reader->context, VXL_STAGE_LOAD,
                              (double)(planes.first + plane) / reader->counts[PLANE]));
     }
-    const bool is_in_vain = is_guessing_floats(reader) && (reader->least < 0 || reader->most > 1);
+    const bool is_in_vain =
+        has_guessed_wrong(reader) || (is_guessing_floats(reader) && reader->most > 1 + VXL_ROUNDING_NOISE);
     for (uint32_t i = 0; !is_in_vain && i < reader->chunks[ROW] * reader->chunks[CELL]; i++)
         VXL_TRY(gather_chunk(reader,
                              (const uint32_t[]){slab, i / reader->chunks[CELL], i % reader->chunks[CELL]}));
@@ -206,27 +220,44 @@ static vxl_status read_slabs(dense_reader *reader) {
     return VXL_OK;
 }
 
+/* Refuses floats that are neither coverage nor a distance, and otherwise says which they were taken for. */
+static vxl_status report_guess(dense_reader *reader) {
+    const bool is_distance = reader->meaning == VXL_CHANNEL_DISTANCE;
+    double slope = 0;
+    VXL_TRY(is_distance ? vxl_find_slope(&reader->volume->store, &slope) : VXL_OK);
+    if (is_distance ? slope == 0 : reader->most > 1 + VXL_ROUNDING_NOISE)
+        return VXL_FAIL(
+            reader->context, VXL_ERROR_LIMIT,
+            "its floats go from %g to %g, which is not coverage, and %s as in a signed distance; save a "
+            "threshold such as a > 0.5, labels as integers, or an array named 'distance' in a .npz",
+            reader->least, reader->most, is_distance ? "they have no even slope" : "none is negative");
+    vxl_log(reader->context, VXL_LOG_NOTE, "%s: its floats are taken for %s", reader->volume->path,
+            is_distance ? "a signed distance, negative inside"
+                        : "coverage, so every cell above 0 is a voxel");
+    return VXL_OK;
+}
+
 static vxl_status read_all(dense_reader *reader) {
     const uint64_t start = reader->source->position;
     VXL_TRY(VXL_ALLOCATE(reader->context, reader->rows,
                          vxl_min_size(reader->counts[ROW], SIDE) * reader->counts[CELL]));
     VXL_TRY(read_slabs(reader));
-    if (has_guessed_wrong(reader)) {
+    /* Noise is small beside the other numbers, unlike a distance in a very large unit. */
+    if (has_guessed_wrong(reader) ||
+        (is_guessing_floats(reader) && -reader->least > VXL_ROUNDING_NOISE * reader->most)) {
         reader->meaning = VXL_CHANNEL_DISTANCE;
-        reader->is_guess = false;
         VXL_TRY(vxl_source_seek(reader->source, start));
         VXL_TRY(read_slabs(reader));
     }
     VXL_TRY(vxl_source_finish(reader->source));
-    if (is_guessing_floats(reader) && reader->most > 1)
-        return VXL_FAIL(
-            reader->context, VXL_ERROR_LIMIT,
-            "its floats reach %g, too much for coverage, and none is negative as in a signed distance; save "
-            "a threshold of them, labels as integers, or an array named 'distance' in a .npz",
-            reader->most);
-    if (reader->is_guess && reader->most <= 1 && !reader->has_fraction)
+    if (!reader->is_guess)
+        return VXL_OK;
+    if (reader->meaning != VXL_CHANNEL_DISTANCE && reader->most <= 1 + VXL_ROUNDING_NOISE &&
+        !reader->has_fraction) {
         reader->volume->volume.channels = VXL_WITH_COLOUR;
-    return VXL_OK;
+        return VXL_OK;
+    }
+    return reader->meaning == VXL_CHANNEL_ID ? VXL_OK : report_guess(reader);
 }
 
 static vxl_status choose_meaning(dense_reader *reader) {
@@ -276,7 +307,13 @@ static vxl_status check_layout(dense_reader *reader) {
 }
 
 vxl_status vxl_read_dense(vxl_source *source, const vxl_dense_layout *layout, vxl_gathered_volume *volume) {
-    dense_reader reader = {source->context, source, layout, volume, .spool = vxl_spool_for_reading(volume)};
+    dense_reader reader = {source->context,
+                           source,
+                           layout,
+                           volume,
+                           .least = INFINITY,
+                           .most = -INFINITY,
+                           .spool = vxl_spool_for_reading(volume)};
     vxl_status status = check_layout(&reader);
     if (status == VXL_OK)
         status = read_all(&reader);

@@ -11,8 +11,9 @@ typedef struct vxl_dense_layout {
     int axes[3];        /* the grid's axis for each */
     bool is_flipped[3]; /* it starts at the grid's high end */
     vxl_scalar_type type;
-    size_t parts; /* the numbers of one cell */
-    int meaning;  /* a channel or VXL_AS_OCCUPANCY, if the file tells */
+    size_t parts;  /* the numbers of one cell */
+    int meaning;   /* a channel or VXL_AS_OCCUPANCY, if the file tells */
+    bool is_named; /* the meaning is a name that another program gave the array */
 } vxl_dense_layout;
 
 /* Reads the source from the first element to its end. It sets the volume's size, and goes by its band. */

@@ -115,6 +115,7 @@ vxl_status vxl_open_gathered(vxl_context *context, const vxl_input *input, const
                                .next = next_chunk,
                                .close = close_volume};
     own->context = context;
+    own->path = path;
     own->may_use_disk = !input->data;
     *volume = &own->volume;
     own->scratch.path = own->scratch.file.target =

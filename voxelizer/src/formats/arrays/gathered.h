@@ -9,6 +9,7 @@
 typedef struct vxl_gathered_volume {
     vxl_volume volume; /* the reader sets its size, lattice and band */
     vxl_context *context;
+    const char *path; /* for messages while the file is read */
     vxl_id_names names;
     vxl_cell_grid grid;
     vxl_output scratch; /* never opened: it says where scratch files go */

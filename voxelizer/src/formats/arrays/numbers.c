@@ -80,11 +80,8 @@ int vxl_meaning_of(const char *word, size_t length) {
     static const struct {
         const char *word;
         int meaning;
-    } others[] = {{"color", VXL_CHANNEL_COLOUR},
-                  {"label", VXL_CHANNEL_ID},
-                  {"sdf", VXL_CHANNEL_DISTANCE},
-                  {"alpha", VXL_AS_ALPHA},
-                  {"coord", VXL_AS_COORDINATE}};
+    } others[] = {{"color", VXL_CHANNEL_COLOUR},   {"label", VXL_CHANNEL_ID}, {"sdf", VXL_CHANNEL_DISTANCE},
+                  {"occupancy", VXL_AS_OCCUPANCY}, {"alpha", VXL_AS_ALPHA},   {"coord", VXL_AS_COORDINATE}};
     const vxl_word singular = {word, length > 0 && word[length - 1] == 's' ? length - 1 : length};
     for (int channel = 0; channel < VXL_CHANNEL_COUNT; channel++) {
         if (vxl_word_is(singular, vxl_channel_types[channel]->key) ||
@@ -113,18 +110,29 @@ typedef struct range {
 static range range_of(uint32_t meaning, bool is_float) {
     switch (meaning) {
     case VXL_CHANNEL_ID:
-        return (range){0, UINT32_MAX, true, "a label is a whole number from 0 to 4,294,967,295"};
+        return (range){0, UINT32_MAX, true,
+                       "a label is a whole number from 0 to 4,294,967,295; renumber the labels with 0 for "
+                       "empty cells, or save a mask of booleans"};
     case VXL_AS_COORDINATE:
-        return (range){0, UINT16_MAX, true, "a coordinate is a whole number from 0 to 65,535"};
+        return (range){0, UINT16_MAX, true,
+                       "a coordinate is a whole number from 0 to 65,535; subtract the least, divide by the "
+                       "voxel size and round, and save those two as 'origin' and 'voxel_size'"};
     case VXL_CHANNEL_COVERAGE:
-        return (range){0, 1, false, "coverage goes from 0 to 1"};
+        return (range){-VXL_ROUNDING_NOISE, 1 + VXL_ROUNDING_NOISE, false,
+                       "coverage goes from 0 to 1; scale or clip it to that"};
     case VXL_AS_OCCUPANCY:
+        return (range){-FLT_MAX, FLT_MAX, true,
+                       "occupancy is a whole number; save a threshold such as a > 0.5, or name shares of a "
+                       "cell 'coverage'"};
     case VXL_CHANNEL_NORMAL:
     case VXL_CHANNEL_DISTANCE:
-        return (range){-FLT_MAX, FLT_MAX, false, "only what a 32-bit float holds is read"};
+        return (range){-FLT_MAX, FLT_MAX, false,
+                       "only finite numbers that fit a 32-bit float are read; clip the array with "
+                       "numpy.clip(), and replace any NaN"};
     default:
-        return (range){0, is_float ? 1 : UINT8_MAX, false,
-                       "integers must go from 0 to 255 here, and floats from 0 to 1"};
+        return (range){
+            -VXL_ROUNDING_NOISE, (is_float ? 1 : UINT8_MAX) + VXL_ROUNDING_NOISE, false,
+            "integers must go from 0 to 255 here, and floats from 0 to 1; scale it, or change its type"};
     }
 }
 
@@ -160,6 +168,10 @@ static uint32_t to_normal(const double *numbers) {
     return nearest;
 }
 
+static float to_coverage(double number) {
+    return number < 0 ? 0 : number > 1 ? 1 : (float)number;
+}
+
 static uint32_t to_bytes(uint32_t meaning, const double *numbers, size_t parts, double scale) {
     uint32_t bytes = meaning == VXL_CHANNEL_COLOUR && parts == 3 ? 0xFF000000 : 0;
     for (size_t part = 0; part < parts; part++)
@@ -179,11 +191,14 @@ vxl_status vxl_values_of_numbers(vxl_context *context, uint32_t meaning, vxl_sca
     VXL_TRY(type.kind == 'b' ? VXL_OK : check_range(context, valid, is_float, numbers, count * parts));
     if (meaning == VXL_AS_OCCUPANCY) {
         for (size_t i = 0; i < count; i++)
-            values[i] = numbers[i] != 0;
+            values[i] = numbers[i] > 0;
     } else if (valid.is_whole) {
         for (size_t i = 0; i < count * parts; i++)
             values[i] = (uint32_t)numbers[i];
-    } else if (vxl_has_channel(VXL_WITH_FIELDS, meaning)) {
+    } else if (meaning == VXL_CHANNEL_COVERAGE) {
+        for (size_t i = 0; i < count; i++)
+            values[i] = vxl_value_of_float(to_coverage(numbers[i]));
+    } else if (meaning == VXL_CHANNEL_DISTANCE) {
         for (size_t i = 0; i < count; i++)
             values[i] = vxl_value_of_float((float)numbers[i]);
     } else {

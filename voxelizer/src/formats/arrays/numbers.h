@@ -18,12 +18,15 @@ void vxl_read_scalars(vxl_scalar_type type, uint8_t *data, size_t count, double 
 
 /* Beside the channels, numbers may be these. */
 enum {
-    VXL_AS_OCCUPANCY = VXL_CHANNEL_COUNT, /* 1 for any number but 0 */
+    VXL_AS_OCCUPANCY = VXL_CHANNEL_COUNT, /* 1 for a positive number */
     VXL_AS_ALPHA,                         /* as in a leaf's colour, but not shifted */
     VXL_AS_COORDINATE
 };
 
 enum { VXL_MEANING_UNKNOWN = -1 };
+
+/* A float that is this near to 0 or 1 may differ from it only by rounding. */
+#define VXL_ROUNDING_NOISE 1e-5
 
 /* Returns the meaning that a word such as "distance" or "labels" stands for, if any. */
 int vxl_meaning_of(const char *word, size_t length);

@@ -37,8 +37,8 @@ static vxl_status read_dense(vxl_source *source, int meaning, vxl_gathered_volum
     vxl_dense_layout layout;
     VXL_TRY(vxl_read_npy_header(source, &header));
     VXL_TRY(find_layout(source->context, &header, &layout));
-    if (meaning != VXL_MEANING_UNKNOWN && meaning < VXL_CHANNEL_COUNT)
-        layout.meaning = meaning;
+    layout.is_named = meaning != VXL_MEANING_UNKNOWN && meaning <= VXL_AS_OCCUPANCY;
+    layout.meaning = layout.is_named ? meaning : layout.meaning;
     return vxl_read_dense(source, &layout, volume);
 }
 

@@ -133,6 +133,7 @@ static void join_alphas(const row_reader *reader, size_t rows) {
 static vxl_status gather_batch(row_reader *reader) {
     vxl_cell_grid *grid = &reader->volume->grid;
     const uint32_t *cells = reader->columns[VXL_AS_COORDINATE].values;
+    const uint32_t *occupancy = reader->columns[VXL_AS_OCCUPANCY].values;
     const uint64_t *order = reader->order.at;
     const vxl_channel_set channels = reader->channels;
     for (size_t i = 0; i < reader->order.count; i++) {
@@ -140,8 +141,10 @@ static vxl_status gather_batch(row_reader *reader) {
         const uint32_t *at = cells + 3 * row;
         const uint32_t cell =
             vxl_interleave_bits(at[0] % VXL_CHUNK_SIDE, at[1] % VXL_CHUNK_SIDE, at[2] % VXL_CHUNK_SIDE);
-        vxl_fill_cell(grid, cell);
-        for (vxl_channel_set left = channels; left != 0; left &= left - 1)
+        const bool is_voxel = !occupancy || occupancy[row];
+        if (is_voxel)
+            vxl_fill_cell(grid, cell);
+        for (vxl_channel_set left = is_voxel ? channels : 0; left != 0; left &= left - 1)
             grid->values[vxl_lowest_bit(left)][cell] = reader->columns[vxl_lowest_bit(left)].values[row];
         if (i + 1 == reader->order.count || (order[i] ^ order[i + 1]) >> ROW_BITS)
             VXL_TRY(vxl_gather_cells(reader->volume, at));
