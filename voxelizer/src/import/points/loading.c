@@ -85,6 +85,41 @@ static vxl_status read_cloud(vxl_import *import, const vxl_cloud_file *file, vxl
     return VXL_OK;
 }
 
+typedef struct cell_search {
+    double least_step; /* between one point and the next, along any axis */
+    size_t parts;
+} cell_search;
+
+static bool is_first_part(void *user, const vxl_bounds *part) {
+    (void)part;
+    return ((cell_search *)user)->parts++ == 0;
+}
+
+static vxl_status measure_steps(void *user, vxl_point_reader *reader) {
+    cell_search *own = user;
+    for (int axis = 0; axis < 3; axis++) {
+        const double *places = reader->block.positions[axis];
+        for (size_t i = 1; i < reader->block.count; i++) {
+            const double step = fabs(places[i] - places[i - 1]);
+            own->least_step = step > 0 && step < own->least_step ? step : own->least_step;
+        }
+    }
+    return VXL_OK;
+}
+
+/* For a cloud of cells' centres, in which neighbours follow each other. */
+static vxl_status measure_cells(vxl_context *context, vxl_cloud *cloud) {
+    cell_search own = {HUGE_VAL};
+    VXL_TRY(vxl_read_points(
+        context, cloud->source,
+        &(vxl_point_pass){measure_steps, &own, 1, 0, VXL_STAGE_LOAD, 0.9, 0.9, is_first_part}));
+    cloud->cell_size = isfinite(own.least_step) ? own.least_step : 0;
+    /* Centres may all lie on the boundaries of a new grid, where rounding must not put some below them. */
+    const double step = cloud->float_step;
+    return vxl_clouds_transform(context, &(vxl_clouds){cloud, 1},
+                                &(vxl_affine){{{1, 0, 0, step}, {0, 1, 0, step}, {0, 0, 1, step}}});
+}
+
 static vxl_status add_cloud(vxl_import *import, const vxl_cloud_file *file, vxl_cloud *cloud) {
     cloud->name = vxl_strdup(import->path);
     if (!cloud->name)
@@ -98,13 +133,7 @@ static vxl_status add_cloud(vxl_import *import, const vxl_cloud_file *file, vxl_
         cloud->to_world = vxl_conversion_affine(&import->scene->conversion);
     }
     VXL_TRY(read_cloud(import, file, cloud));
-    if (file->has_centres) {
-        /* Centres may all lie on the boundaries of a new grid, where rounding must not put some below them.
-         */
-        const double step = cloud->float_step;
-        VXL_TRY(vxl_clouds_transform(import->context, &(vxl_clouds){cloud, 1},
-                                     &(vxl_affine){{{1, 0, 0, step}, {0, 1, 0, step}, {0, 0, 1, step}}}));
-    }
+    VXL_TRY(file->has_centres ? measure_cells(import->context, cloud) : VXL_OK);
     return vxl_clouds_add(import->context, &import->scene->clouds, cloud);
 }
 
