@@ -13,6 +13,8 @@
 enum { PLANE, ROW, CELL };
 enum { SIDE = VXL_CHUNK_SIDE, CELLS_AT_ONCE = 512, MOST_PARTS = 4 };
 
+#define BAND_TOLERANCE 0.02 /* in cells; more than a distance is off by */
+
 typedef struct tile {
     uint64_t offset; /* in the spool, unless it is uniform */
     uint32_t value;  /* its first */
@@ -135,7 +137,9 @@ typedef struct empty_values {
 
 static empty_values empty_values_of(const dense_reader *reader) {
     const vxl_volume *volume = &reader->volume->volume;
-    const double far = volume->band * volume->lattice.voxel_size;
+    /* In a band of one cell, the neighbours of a centre on the surface look like cells beyond it, but without
+     * them nothing would part the inside from the outside. */
+    const double far = volume->band > 1 + BAND_TOLERANCE ? volume->band * volume->lattice.voxel_size : 0;
     if (reader->meaning == VXL_CHANNEL_DISTANCE)
         return (empty_values){INT32_MAX,
                               vxl_value_of_float(far > 0 && far < (double)FLT_MAX ? (float)far : INFINITY),
