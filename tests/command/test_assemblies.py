@@ -94,6 +94,14 @@ class Adding(JobTest):
         _, errors = self.call("cube.obj", 4, "out.svo", "--add", "part.3mf")
         self.assertIn("cube.obj states no unit, so it is taken to have the others' unit of 0.001 m", errors)
 
+    def test_replacing_the_unit_that_one_of_several_models_states_is_warned_of(self):
+        self.write("metre.glb", wall().binary())
+        self.write("part.3mf", MILLIMETRES)
+        _, errors = self.call("cube.obj", 4, "out.svo", "--add", "metre.glb", "--add", "part.3mf",
+                              "--units", "mm")
+        self.assertRegex(errors, "warning: metre.glb: it states a unit of 1 m, but --units replaces")
+        self.assertEqual(errors.count("warning"), 1)
+
     def test_an_animation_poses_the_models_that_have_it_and_survives_baking(self):
         self.write("arm.glb", arm().binary())
         self.write("part.3mf", MILLIMETRES)

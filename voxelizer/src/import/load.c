@@ -58,11 +58,25 @@ static void note_guessed_cut_outs(const vxl_import *import) {
             vxl_name_of(scene, first_name), count > 1 ? " and others" : "");
 }
 
+/* The option is often meant only for the models of an assembly that state no unit. */
+static void warn_of_replaced_unit(const vxl_import *import, double metres_per_unit) {
+    const double scale = import->scene->conversion.scale;
+    const double stated = import->scene->origin.metres_per_unit * (scale != 0 ? scale : 1);
+    if (stated > 0 && fabs(stated / metres_per_unit - 1) > 1e-6)
+        VXL_WARN(import,
+                 "it states a unit of %.6g m, but " VXL_NAME(
+                     "units") " replaces that of every model; to give "
+                              "one model a unit, bake it with that unit first",
+                 stated);
+}
+
 /* The options apply to the finished scene, so that a baked scene gives the same result as its model. */
 static vxl_status apply_options(const vxl_import *import, const vxl_loading *loading) {
     const vxl_load_options *options = &loading->options;
     vxl_context *context = import->context;
     const bool has_unit = options->metres_per_unit > 0;
+    if (has_unit && options->add && *options->add)
+        warn_of_replaced_unit(import, options->metres_per_unit);
     VXL_TRY(vxl_scene_undo_conversion(context, import->scene, options->flags & VXL_LOAD_OWN_AXES, has_unit));
     if (has_unit)
         import->scene->origin.metres_per_unit = options->metres_per_unit;
