@@ -218,7 +218,7 @@ TEST(fields_are_right_across_chunks_and_in_large_leaves) {
     seed_random(25);
     boxes own = random_boxes(90, 1.0 / 1024, NO_FLAW, true);
     const vxl_grid grid = unit_grid(90, 70, 67);
-    for (double band = 3; band < 1e4; band *= 33)
+    for (int band = 3; band < 10000; band *= 33)
         assert_distances(
             body_field(&own.mesh, &grid, (vxl_shape_options){.channels = DISTANCE, .band = band}), band,
             distance_to_boxes, &own, 0.01);

@@ -102,6 +102,20 @@ static bool is_one_leaf(const packer *own, uint32_t first, uint32_t levels) {
     return true;
 }
 
+/* The runs of the ids of a brick's cells. The last reaches the cube's end, so one cell can stand for a leaf.
+ */
+static vxl_runs runs_of(const vxl_cube *cube, uint64_t mask, const uint32_t *ids, vxl_label_run runs[64]) {
+    const vxl_cell_range cells = vxl_cells_of(cube);
+    size_t count = 0;
+    for (; mask != 0; mask &= mask - 1) {
+        const uint32_t cell = vxl_lowest_bit(mask);
+        if (count == 0 || runs[count - 1].value != ids[cell])
+            runs[count++] = (vxl_label_run){cells.first + cell, .value = ids[cell]};
+        runs[count - 1].last = mask & (mask - 1) ? cells.first + cell : cells.end - 1;
+    }
+    return (vxl_runs){runs, count};
+}
+
 /* Adds a brick, or a larger cube that is one leaf. A chunk of two cells a side counts as a brick. */
 static vxl_status add_part(const packer *own, const vxl_cube *cube, uint32_t first, bool is_leaf) {
     const uint64_t mask = is_leaf ? 1 : own->cells->voxels.at[first / 64];
@@ -125,14 +139,7 @@ static vxl_status add_part(const packer *own, const vxl_cube *cube, uint32_t fir
         const uint32_t *values = own->cells->values[channel] + first;
         size_t count = 0;
         if (channel == VXL_CHANNEL_ID) {
-            const vxl_cell_range cells = vxl_cells_of(cube);
-            for (uint64_t left = mask; left != 0; left &= left - 1) {
-                const uint32_t cell = vxl_lowest_bit(left);
-                if (count == 0 || runs[count - 1].value != values[cell])
-                    runs[count++] = (vxl_label_run){cells.first + cell, .value = values[cell]};
-                runs[count - 1].last = is_leaf ? cells.end - 1 : cells.first + cell;
-            }
-            part.id.runs = (vxl_runs){runs, count};
+            part.id.runs = runs_of(cube, mask, values, runs);
             continue;
         }
         for (uint64_t left = mask == UINT64_MAX ? 0 : mask; left != 0; left &= left - 1)

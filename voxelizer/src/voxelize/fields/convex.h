@@ -3,7 +3,6 @@
 
 #include "base/vector.h"
 
-#include <assert.h>
 #include <string.h>
 
 enum { VXL_CONVEX_CORNERS = 24 };
@@ -61,11 +60,11 @@ static inline void vxl_split_across(const vxl_convex *whole, int axis, double at
     vxl_split_convex(whole, heights, below, above);
 }
 
-/* The least and the greatest coordinate along an axis. The polygon must have a corner. */
+/* The least and the greatest coordinate along an axis. */
 static inline void vxl_span_of_convex(const vxl_convex *polygon, int axis, double *low, double *high) {
-    assert(polygon->count > 0);
-    *low = *high = polygon->corners[0][axis];
-    for (int k = 1; k < polygon->count; k++) {
+    *low = HUGE_VAL;
+    *high = -HUGE_VAL;
+    for (int k = 0; k < polygon->count; k++) {
         *low = vxl_min(*low, polygon->corners[k][axis]);
         *high = vxl_max(*high, polygon->corners[k][axis]);
     }
