@@ -6,7 +6,7 @@
 
 #include "base/decimal.h"
 #include "voxelize/placement.h"
-#include "voxelize/points/stray_points.h"
+#include "voxelize/stray_points.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -62,8 +62,10 @@ static vxl_status take_point_samples(vxl_context *context, const vxl_scene *scen
                                      size_t *count) {
     double points[SAMPLES][3];
     VXL_TRY(vxl_first_points(context, scene->clouds.at, SAMPLES, points, count));
-    for (size_t i = 0; i < 3 * *count; i++)
-        memcpy(samples[i / 3].corners[i % 3], points[i / 3], sizeof *points);
+    for (size_t i = 0; i < *count; i++) {
+        for (int k = 0; k < 3; k++)
+            memcpy(samples[i].corners[k], points[i], sizeof *points);
+    }
     return VXL_OK;
 }
 

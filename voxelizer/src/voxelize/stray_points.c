@@ -1,4 +1,4 @@
-#include "voxelize/points/stray_points.h"
+#include "voxelize/stray_points.h"
 
 /* Returns false for a point that is ignored. */
 static bool place_point(const vxl_cloud *cloud, const vxl_point_block *block, size_t i, double point[3]) {
