@@ -8,6 +8,7 @@ import zipfile
 from fractions import Fraction
 
 from harness import DEMO_MODEL, FORMATS, GREY, SANITIZED, CommandTest, needs_gl, read_svo
+from jobs import boxes
 from samples_points import POINTS, cloud_ply, las, text
 
 
@@ -146,6 +147,28 @@ class Cells(CloudTest):
         cloud = (self.folder / "a.ply").read_bytes()
         for options in [("--voxel-size", facts["voxel_size"]), (max(facts["size"]), "--fit", "longest")]:
             self.assertEqual(self.voxels("b.ply", cloud, *options), read_svo(self.folder / "a.svo"))
+
+    def test_so_does_a_wide_one_with_its_height(self):
+        self.write("slab.obj", boxes(("slab", (0.3, 0.1, 0.7), (9.4, 1.2, 3.3))))
+        for height in (1, 7):
+            facts = self.report("slab.obj", height, "a.ply", "--solid")
+            found = self.voxels("b.ply", (self.folder / "a.ply").read_bytes(), height)
+            self.assertEqual((self.facts["size"], len(found)), (facts["size"], facts["voxels"]))
+            self.assertLess(math.dist(self.facts["origin"], facts["origin"]), 1e-5)
+
+    def test_a_few_points_far_from_the_rest_are_pointed_out(self):
+        chance = random.Random(6)
+        scan = [(500_000 + at / 3000, 4_000_000 + chance.randrange(9), chance.randrange(4))
+                for at in range(30_001)]
+        for points, wanted in [
+                ([(0, 0, 0)] + scan, ["1 stray point lies"]),
+                (scan[:20_000] + [(0, 0, 0), (0, 0, 9e6)] + scan[20_000:], ["2 stray points lie"]),
+                (scan, []), (scan + [(500_040, 4_000_000, 0)], []),
+                (scan + [point[:3] for point in random_points(9000)], [])]:
+            self.voxels("a.ply", cloud_ply(points, kind="double"), 64, "--fit", "longest")
+            self.assertEqual([warning.split(" far ")[0] for warning in self.facts["warnings"]], wanted)
+            for warning in self.facts["warnings"]:
+                self.assertRegex(warning, "--bounds 500000,4000000,0,500010,4000008,3$")
 
     def test_so_does_one_whose_centres_lie_on_the_new_cells_boundaries(self):
         size = ("--voxel-size", 0.1)

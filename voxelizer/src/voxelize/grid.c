@@ -115,6 +115,18 @@ static double fit_axis(const vxl_grid_options *options, double low, double high,
     return side + 2 * options->pad;
 }
 
+/* Where points are the centres of cells, a height spans those cells whole, so that the same height gives the
+ * same cells again. */
+static void widen_to_own_cells(const vxl_clouds *clouds, double bounds[2][3]) {
+    double side = HUGE_VAL;
+    for (size_t i = 0; i < clouds->count; i++)
+        side = vxl_min(side, clouds->at[i].cell_size);
+    for (int axis = 0; axis < 3; axis++) {
+        bounds[0][axis] -= side / 2;
+        bounds[1][axis] += side / 2;
+    }
+}
+
 /* The scene must be turned already. */
 static vxl_status fit(vxl_context *context, const vxl_scene *scene, vxl_grid_options options,
                       vxl_grid *grid) {
@@ -128,6 +140,8 @@ static vxl_status fit(vxl_context *context, const vxl_scene *scene, vxl_grid_opt
     const bool fits_points = scene->clouds.count > 0 && !options.bounds;
     if (fits_points && !options.height)
         vxl_widen_to_cells(bounds, options.voxel_size);
+    else if (fits_points)
+        widen_to_own_cells(&scene->clouds, bounds);
     double sides[3];
     vxl_subtract(bounds[1], bounds[0], sides);
     if (fits_points && options.height && vxl_max_abs(sides) == 0)
