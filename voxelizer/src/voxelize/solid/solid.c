@@ -65,7 +65,9 @@ static vxl_status find_voids(vxl_solid_volume *solid) {
     return VXL_OK;
 }
 
-static vxl_status prepare(vxl_solid_volume *solid) {
+vxl_status vxl_solid_prepare(vxl_solid_volume *solid) {
+    if (solid->is_prepared)
+        return VXL_OK;
     const bool encloses = solid->shape.solid == VXL_SOLID_ENCLOSED;
     solid->is_prepared = true;
     if (encloses)
@@ -114,8 +116,7 @@ static vxl_status explain_emptiness(const vxl_solid_volume *solid) {
 }
 
 static vxl_status find_next(vxl_solid_volume *solid, vxl_detail detail, vxl_chunk *chunk) {
-    if (!solid->is_prepared)
-        VXL_TRY(prepare(solid));
+    VXL_TRY(vxl_solid_prepare(solid));
     if (solid->is_rewound)
         VXL_TRY(vxl_scheduler_rewind(solid, detail == VXL_COUNTS ? VXL_COUNT_BLOCKS : VXL_MAKE_CHUNKS));
     solid->is_rewound = false;
