@@ -140,7 +140,7 @@ class ArrayReading(CommandTest):
     def test_the_narrowest_band_parts_inside_from_outside_where_centres_lie_on_the_surface(self):
         self.write("box.obj", "".join("v {} {} {}\n".format(*at) for at in np.ndindex(2, 2, 2))
                    + "f 1 2 4 3\nf 5 7 8 6\nf 1 5 6 2\nf 3 4 8 7\nf 1 3 7 5\nf 2 6 8 4\n")
-        for low, name in itertools.product((-0.25, -0.2501), ("a.nrrd",)):
+        for low, name in itertools.product((-0.25, -0.2501), ("a.nrrd", "a.svoz")):
             bounds = ",".join(map(str, [low] * 3 + [low + 1.5] * 3))
             self.call("box.obj", 15, name, "--with", "distance", "--band", 1, "--bounds", bounds)
             self.assertEqual(self.report("convert", name, "b.svo")["voxels"], 1000)

@@ -55,13 +55,14 @@ static vxl_status find_distances(const vxl_field_plan *plan, bool of_seams, cons
                                  vxl_field_scratch *scratch) {
     VXL_TRY(VXL_RESERVE(NULL, scratch->shortlist, scratch->candidates.count + 1));
     const double reach = of_seams ? VXL_SEAM_REACH : vxl_field_reach(plan);
+    const double limit = of_seams || plan->band == 0 ? reach : plan->band;
     const double voxel_size = plan->placement->grid.voxel_size;
     vxl_brick_masks *near = of_seams ? &scratch->in_seam : &scratch->near;
     *near = (vxl_brick_masks){0};
     return plan->kernels->find_distances(&(vxl_distance_task){
         of_seams ? plan->seams.frames : plan->boundary.frames, scratch->candidates.at,
         scratch->candidates.count, scratch->shortlist.at, scratch->cells.cube.corner, (float)reach,
-        (float)voxel_size, (float)(reach * voxel_size), scratch->wanted.at, scratch->inside.at, thread,
+        (float)voxel_size, (float)(limit * voxel_size), scratch->wanted.at, scratch->inside.at, thread,
         near->at, scratch->distances, of_seams ? NULL : scratch->nearest});
 }
 

@@ -23,9 +23,10 @@ typedef struct vxl_field_plan {
 /* Snapping opens no crack that is farther than this many cells from a seam. */
 #define VXL_SEAM_REACH 0.004
 
-/* How far from a cell's centre the boundary matters. */
+/* How far from a cell's centre the boundary matters. A band must hold every neighbour of a centre on the
+ * surface, which rounding can put a little over one cell from it. */
 static inline double vxl_field_reach(const vxl_field_plan *plan) {
-    return vxl_max(plan->band, 1);
+    return plan->band > 0 ? vxl_max(plan->band, 1.02) : 1;
 }
 
 /* The distance channel's value for a cell beyond the band. */
