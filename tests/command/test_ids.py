@@ -96,6 +96,26 @@ class Ids(JobTest):
                 depths = [z, size[2] - 1 - z, y, size[1] - 1 - y, x, size[0] - 1 - x]
                 self.assertLessEqual(depths[own - 1], min(depths) + (min(depths) > 4), (x, y, z))
 
+    def test_an_object_within_a_body_of_several_ids_does_not_swell(self):
+        inside = set(itertools.product(range(9, 12), range(4, 7), range(5, 8)))
+        obstacle = boxes(("obstacle", (9, 4, 5), (12, 7, 8))).splitlines()
+        faces = ["f " + " ".join(str(int(word) + 8) for word in face.split()[1:]) for face in obstacle[9:]]
+        self.write("duct.obj", box_of_sheets((20, 12, 12), "g") + "\n".join(obstacle[:9] + faces))
+        for shape in ("--solid", "--solid=centres"):
+            ids = self.labelled("duct.obj", "object", shape)
+            self.assertEqual(len(ids), 20 * 12 * 12)
+            self.assertEqual({cell for cell, own in ids.items() if own == 7}, inside)
+
+    def test_overlapping_boxes_have_the_lowest_id_whether_or_not_they_are_filled_alone(self):
+        draw = random.Random(5)
+        lows = [[draw.randrange(side) for side in (140, 14, 14)] for _ in range(90)]
+        self.write("heap.obj", boxes(*((number, low, [start + 5 for start in low])
+                                       for number, low in enumerate(lows))))
+        self.assertEqual(len(set(map(tuple, lows))), len(lows))
+        self.assert_same_cells(self.labelled("heap.obj", "object", "--solid"), {
+            cell: number for number, low in reversed(list(enumerate(lows, 1)))
+            for cell in itertools.product(*(range(start, start + 5) for start in low))})
+
     def test_large_leaves_that_no_id_holds_are_labelled_too(self):
         self.write("box.obj", box_of_sheets((1, 1, 1), "g"))
         self.call("box.obj", 264, "out.npy", "--solid", "--ids", "object", "--device", DEVICE)

@@ -18,3 +18,18 @@ typedef struct vxl_id_bricks {
 void vxl_id_bricks_start(vxl_id_bricks *bricks, const vxl_chunk *chunk, uint32_t id);
 /* Gives the id to the voxels that `part` has too. It must be a chunk of the same cube. */
 void vxl_id_bricks_set(vxl_id_bricks *bricks, const vxl_chunk *part, uint32_t id);
+
+/* Gets the id of the first of these voxels of a brick, and returns those before the first with another id. */
+static inline uint64_t vxl_first_id_among(const vxl_id_bricks *bricks, uint32_t brick, uint64_t voxels,
+                                          uint32_t *id) {
+    if (!bricks->is_mixed[brick]) {
+        *id = bricks->of_bricks[brick];
+        return voxels;
+    }
+    const uint32_t *cells = bricks->of_cells[brick];
+    *id = cells[vxl_lowest_bit(voxels)];
+    uint64_t rest = voxels;
+    while (rest != 0 && cells[vxl_lowest_bit(rest)] == *id)
+        rest &= rest - 1;
+    return voxels ^ rest;
+}

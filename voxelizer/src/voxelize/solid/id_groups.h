@@ -8,6 +8,7 @@ typedef struct vxl_id_group {
     uint32_t outer_id;   /* the least of its own, and with automatic ids of those whose box holds its box */
     size_t first, count; /* in `instances` */
     vxl_totals totals;
+    bool needs_no_fill; /* see id_boxes.h */
 } vxl_id_group;
 
 /* A group's place in `all` is its rank, and the least rank wins. */

@@ -43,7 +43,7 @@ static bool is_small(const id_pass *work, const vxl_id_group *group) {
 
 static vxl_status fill_group(const id_pass *work, uint32_t rank, filler *own) {
     const vxl_id_group *group = &work->groups->all.at[rank];
-    if (!comes_near_grid(work, group))
+    if (group->needs_no_fill || !comes_near_grid(work, group))
         return VXL_OK;
     vxl_context *context = own->store.context;
     if (!own->backend)

@@ -21,8 +21,8 @@ typedef struct vxl_id_solids {
     size_t filler_count;
 } vxl_id_solids;
 
-/* Fills each group that comes near the grid of `whole`, which was made from `spec`. Follow it with
- * vxl_id_solids_free() whatever it returns. */
+/* Fills each group that needs it and comes near the grid of `whole`, which was made from `spec`. Follow it
+ * with vxl_id_solids_free() whatever it returns. */
 vxl_status vxl_fill_each_id(vxl_context *context, const vxl_volume *whole, const vxl_voxel_spec *spec,
                             const vxl_id_groups *groups, vxl_id_solids *solids);
 void vxl_id_solids_free(vxl_id_solids *solids);

@@ -47,36 +47,28 @@ static size_t count_lesser(const vxl_solid_ids *ids, vxl_cell_range cells, size_
     return count;
 }
 
-/* Gives the cells from `first` up to `end` that id, or if it is 0 and the ids are automatic, the nearest. */
-static inline vxl_status add_runs(vxl_solid_ids *ids, uint64_t first, uint64_t end, uint32_t id) {
-    while (first < end) {
-        vxl_label_run run = {first, .value = id};
-        uint64_t shared_to = end;
-        if (id == 0 && ids->nearest.context)
-            VXL_TRY(vxl_nearest_id(&ids->nearest, first, &run.value, &shared_to));
-        first = shared_to < end ? shared_to : end;
-        run.last = first - 1;
-        if (ids->runs.count > 0 && ids->runs.at[ids->runs.count - 1].value == run.value)
-            ids->runs.at[ids->runs.count - 1].last = run.last;
-        else
-            VXL_TRY(VXL_APPEND(ids->context, ids->runs, &run, 1));
-    }
+/* Joins the run to the last one if their ids are equal. */
+static vxl_status add_run(vxl_solid_ids *ids, vxl_label_run run) {
+    if (ids->runs.count == 0 || ids->runs.at[ids->runs.count - 1].value != run.value)
+        return VXL_APPEND(ids->context, ids->runs, &run, 1);
+    ids->runs.at[ids->runs.count - 1].last = run.last;
     return VXL_OK;
 }
 
 /* Makes runs of a brick's voxels. `first` is the Morton number of its first cell. */
 static vxl_status add_brick(vxl_solid_ids *ids, uint32_t brick, uint64_t first) {
-    const vxl_id_bricks *bricks = ids->bricks;
-    const bool is_mixed = bricks->is_mixed[brick];
-    const uint64_t voxels = bricks->voxels[brick];
-    /* A run may pass over empty cells, but the nearest id is not worth finding for them. */
-    if (!is_mixed && (bricks->of_bricks[brick] != 0 || voxels == UINT64_MAX))
-        return add_runs(ids, first + vxl_lowest_bit(voxels),
-                        first + VXL_ID_BRICK_CELLS - (uint32_t)__builtin_clzll(voxels),
-                        bricks->of_bricks[brick]);
-    for (uint64_t left = voxels; left != 0; left &= left - 1) {
+    for (uint64_t left = ids->bricks->voxels[brick]; left != 0;) {
         const uint32_t cell = vxl_lowest_bit(left);
-        VXL_TRY(add_runs(ids, first + cell, first + cell + 1, is_mixed ? bricks->of_cells[brick][cell] : 0));
+        uint32_t id = 0;
+        uint64_t shared = vxl_first_id_among(ids->bricks, brick, left, &id);
+        uint64_t end = UINT64_MAX;
+        if (id == 0 && ids->nearest.context)
+            VXL_TRY(vxl_nearest_id(&ids->nearest, first + cell, &id, &end));
+        if (end < first + VXL_ID_BRICK_CELLS)
+            shared &= vxl_bit_range(0, (uint32_t)(end - first));
+        const uint32_t last = VXL_ID_BRICK_CELLS - 1 - (uint32_t)__builtin_clzll(shared);
+        VXL_TRY(add_run(ids, (vxl_label_run){first + cell, first + last, id}));
+        left ^= shared;
     }
     return VXL_OK;
 }
@@ -113,8 +105,10 @@ static vxl_status next_chunk(vxl_volume *volume, vxl_detail detail, vxl_chunk *c
     move_to(ids, cells);
     const size_t lesser = count_lesser(ids, cells, is_large ? 1 : SIZE_MAX);
     uint32_t id = id_of_rank(ids, enclosing_rank(ids));
-    uint64_t shared_to = cells.end;
-    if (lesser == 0 && id == 0 && ids->nearest.context)
+    /* Only a leaf is asked about as a whole, since an empty cell's nearest id is a waste to find. */
+    const bool is_unknown = id == 0 && ids->nearest.context;
+    uint64_t shared_to = is_unknown ? cells.first : cells.end;
+    if (lesser == 0 && is_unknown && vxl_is_one_leaf(chunk))
         VXL_TRY(vxl_nearest_id(&ids->nearest, cells.first, &id, &shared_to));
     const bool is_mixed = lesser > 0 || shared_to < cells.end;
     if (is_large && is_mixed) {
@@ -150,10 +144,15 @@ vxl_status vxl_solid_ids_begin(vxl_context *context, vxl_volume *solid, const vx
         ids->only_id = ids->groups.all.at->id;
         return VXL_OK;
     }
-    const vxl_solid_volume *whole = (const vxl_solid_volume *)solid;
+    vxl_solid_volume *whole = (vxl_solid_volume *)solid;
+    const vxl_placement *placement = &whole->surface.walk.placement;
     if (spec->scene->has_automatic_ids)
-        ids->nearest = (vxl_nearest_ids){context, &whole->surface.walk.placement,
-                                         spec->shape.solid == VXL_SOLID_ENCLOSED ? NULL : &whole->shell};
+        ids->nearest = (vxl_nearest_ids){context, placement, &ids->boxes};
+    /* Enclosed air lies in no body, so boxes tell nothing of it. */
+    if (spec->scene->has_automatic_ids && spec->shape.solid != VXL_SOLID_ENCLOSED) {
+        VXL_TRY(vxl_solid_prepare(whole));
+        VXL_TRY(vxl_find_id_boxes(context, placement, &whole->shell, &ids->groups, &ids->boxes));
+    }
     return vxl_fill_each_id(context, solid, spec, &ids->groups, &ids->solids);
 }
 
@@ -162,6 +161,7 @@ void vxl_solid_ids_end(vxl_solid_ids *ids) {
         return;
     vxl_rechunker_free(&ids->chunks);
     vxl_id_solids_free(&ids->solids);
+    vxl_id_boxes_free(&ids->boxes);
     vxl_id_groups_free(&ids->groups);
     vxl_nearest_ids_free(&ids->nearest);
     VXL_FREE_ALL(ids->runs.at, ids->bricks);

@@ -1,5 +1,5 @@
 /* The id channel of a solid. A voxel has the id of least rank whose own solid holds it. If none does, it has
- * no id, or with automatic ids that of the nearest surface. */
+ * no id, or with automatic ids the one that nearest_id.h gives it. */
 #pragma once
 
 #include "voxelize/solid/id_bricks.h"
@@ -11,6 +11,7 @@ typedef struct vxl_solid_ids {
     vxl_context *context; /* NULL before vxl_solid_ids_begin() */
     vxl_rechunker chunks; /* of the whole solid */
     vxl_id_groups groups;
+    vxl_id_boxes boxes;
     vxl_id_solids solids;
     uint32_t only_id;        /* if not 0, it is automatic and the scene has no other, so every voxel has it */
     vxl_nearest_ids nearest; /* its context is NULL unless the ids are automatic */

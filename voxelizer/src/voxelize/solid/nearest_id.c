@@ -29,52 +29,16 @@ static const id_triangle *triangle_of(const vxl_nearest_ids *nearest, uint32_t i
     return &nearest->triangles.at[nearest->bvh.items.at[item].number];
 }
 
-/* Marks the instances that have a face in a body of several ids. `is_shared` starts as all false. */
-static vxl_status find_shared_bodies(const vxl_nearest_ids *nearest, bool *is_shared, bool *has_any) {
-    const vxl_shell_mesh *mesh = &nearest->shell->mesh;
-    struct {
-        uint32_t id;
-        bool is_shared;
-    } *parts = NULL;
-    VXL_TRY(VXL_ALLOCATE(nearest->context, parts, mesh->part_count + 1));
-    for (const vxl_shell_face *face = mesh->faces.at; face != VXL_END(mesh->faces); face++) {
-        if (face->instance == VXL_ABSENT)
-            continue;
-        const uint32_t id = vxl_id_of_instance(nearest->placement->scene, face->instance);
-        parts[face->part].is_shared |= parts[face->part].id != 0 && parts[face->part].id != id;
-        parts[face->part].id = id;
-    }
-    for (const vxl_shell_face *face = mesh->faces.at; face != VXL_END(mesh->faces); face++) {
-        if (face->instance != VXL_ABSENT && parts[face->part].is_shared)
-            is_shared[face->instance] = *has_any = true;
-    }
-    free(parts);
-    return VXL_OK;
-}
-
-/* `is_shared` has a flag for each instance. */
-static vxl_status add_triangles(vxl_nearest_ids *nearest, bool *is_shared) {
+static vxl_status build(vxl_nearest_ids *nearest) {
     const vxl_scene *scene = nearest->placement->scene;
-    bool has_shared_body = false;
-    if (nearest->shell)
-        VXL_TRY(find_shared_bodies(nearest, is_shared, &has_shared_body));
     for (uint32_t instance = 0; instance < scene->instances.count; instance++) {
-        if (has_shared_body && !is_shared[instance])
+        if (nearest->boxes->is_shared && !nearest->boxes->is_shared[instance])
             continue;
         const vxl_span all = {instance, 0, scene->meshes.at[scene->instances.at[instance].mesh].face_count};
         vxl_triangle_cursor cursor = vxl_cursor_over_spans(nearest->placement, &all, all.face_count > 0);
         for (vxl_cell_triangle triangle; vxl_next_triangle(&cursor, &triangle);)
             VXL_TRY(add_triangle(nearest, &triangle));
     }
-    return VXL_OK;
-}
-
-static vxl_status build(vxl_nearest_ids *nearest) {
-    bool *is_shared = NULL;
-    VXL_TRY(VXL_ALLOCATE(nearest->context, is_shared, nearest->placement->scene->instances.count + 1));
-    const vxl_status status = add_triangles(nearest, is_shared);
-    free(is_shared);
-    VXL_TRY(status);
     VXL_TRY(vxl_bvh_build(nearest->context, &nearest->bvh));
     VXL_TRY(VXL_ALLOCATE(nearest->context, nearest->node_ids, nearest->bvh.nodes.count));
     uint32_t *ids = nearest->node_ids;
@@ -142,14 +106,14 @@ static void visit(search *own, uint32_t number, double gap) {
 }
 
 /* Returns the id of all the cube's cells, or 0 if it must be divided. */
-static uint32_t judge(const vxl_nearest_ids *nearest, uint64_t first_cell, uint32_t levels) {
-    const double side = 1U << levels;
-    search own = {nearest, {side / 2, side / 2, side / 2}, HUGE_VAL};
-    for (uint32_t bit = 3 * levels; first_cell >> bit != 0; bit++)
-        own.point[bit % 3] += (double)((first_cell >> bit & 1) << bit / 3);
+static uint32_t judge_by_surface(const vxl_nearest_ids *nearest, const vxl_cube *cube) {
+    const double side = 1U << cube->levels;
+    search own = {nearest, .least = HUGE_VAL};
+    for (int axis = 0; axis < 3; axis++)
+        own.point[axis] = cube->corner[axis] + side / 2;
     visit(&own, 0, 0);
     const double distance = sqrt(own.least);
-    if (levels == 0 || distance >= DEEP_SIDES * side)
+    if (cube->levels == 0 || distance >= DEEP_SIDES * side)
         return own.id;
     /* No cell's centre is farther than half of this from the cube's. */
     const double reach = distance + sqrt(3) * (side - 1);
@@ -161,17 +125,32 @@ static uint32_t judge(const vxl_nearest_ids *nearest, uint64_t first_cell, uint3
     return rival.id ? 0 : own.id;
 }
 
-vxl_status vxl_nearest_id(vxl_nearest_ids *nearest, uint64_t cell, uint32_t *id, uint64_t *end) {
+/* Gets the id of all the cube's cells, or 0 if it must be divided. */
+static vxl_status judge(vxl_nearest_ids *nearest, uint64_t first_cell, uint32_t levels, uint32_t *id) {
+    vxl_cube cube = {.levels = levels};
+    for (uint32_t bit = 3 * levels; first_cell >> bit != 0; bit++)
+        cube.corner[bit % 3] |= (uint32_t)(first_cell >> bit & 1) << bit / 3;
+    if (vxl_meets_id_box(nearest->boxes, &cube, id))
+        return VXL_OK;
     if (!nearest->node_ids)
         VXL_TRY(build(nearest));
-    *id = 0;
-    *end = UINT64_MAX;
-    for (uint32_t levels = VXL_MAX_LEVELS + 1; *id == 0 && nearest->triangles.count > 0 && levels-- > 0;) {
+    *id = nearest->triangles.count > 0 ? judge_by_surface(nearest, &cube) : 0;
+    return VXL_OK;
+}
+
+vxl_status vxl_nearest_id(vxl_nearest_ids *nearest, uint64_t cell, uint32_t *id, uint64_t *end) {
+    const struct vxl_judged_cube *last = &nearest->judged[nearest->last_levels];
+    const bool is_in_last = cell < last->end && last->end - cell <= vxl_cells_in(nearest->last_levels);
+    *id = is_in_last ? last->id : 0;
+    *end = last->end;
+    for (uint32_t levels = VXL_MAX_LEVELS + 1; *id == 0 && levels-- > 0;) {
         struct vxl_judged_cube *cube = &nearest->judged[levels];
         const uint64_t first = cell >> 3 * levels << 3 * levels;
         *end = first + vxl_cells_in(levels);
+        nearest->last_levels = levels;
         if (cube->end != *end)
-            *cube = (struct vxl_judged_cube){*end, judge(nearest, first, levels)};
+            VXL_TRY(judge(nearest, first, levels, &cube->id));
+        cube->end = *end;
         *id = cube->id;
     }
     return VXL_OK;

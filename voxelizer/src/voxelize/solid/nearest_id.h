@@ -1,16 +1,16 @@
-/* The id of the surface that is nearest to a cell, for the cells of a solid that no id holds by itself. */
+/* The ids of a solid's cells that no id's own fill holds. Such a cell lies in the box of an id that needs no
+ * fill, or else it has the id of the nearest surface. If some bodies have several ids, only their surface
+ * counts, so that an object within such a body does not swell. */
 #pragma once
 
 #include "voxelize/placement.h"
-#include "voxelize/solid/shell/shell.h"
+#include "voxelize/solid/id_boxes.h"
 
 /* Set the first three fields, and zero the rest. */
 typedef struct vxl_nearest_ids {
     vxl_context *context;
     const vxl_placement *placement;
-    /* Optional: the whole solid's, which must be built before the first search. If some of its bodies have
-     * several ids, only their instances count, so that an object within such a body does not swell. */
-    const vxl_shell *shell;
+    const vxl_id_boxes *boxes;
     VXL_LIST(struct vxl_id_triangle) triangles;
     vxl_bvh bvh;        /* built on first use */
     uint32_t *node_ids; /* by node: the id that all of its triangles have, or 0 */
@@ -20,6 +20,7 @@ typedef struct vxl_nearest_ids {
         uint64_t end;
         uint32_t id;
     } judged[VXL_MAX_LEVELS + 1];
+    uint32_t last_levels; /* of the cube that gave the last answer */
 } vxl_nearest_ids;
 
 /* Finds the id of the cell with that Morton number, which the cells up to `end` share. A cube that is small
