@@ -48,10 +48,10 @@ static size_t count_lesser(const vxl_solid_ids *ids, vxl_cell_range cells, size_
 }
 
 /* Joins the run to the last one if their ids are equal. */
-static vxl_status add_run(vxl_solid_ids *ids, vxl_label_run run) {
-    if (ids->runs.count == 0 || ids->runs.at[ids->runs.count - 1].value != run.value)
-        return VXL_APPEND(ids->context, ids->runs, &run, 1);
-    ids->runs.at[ids->runs.count - 1].last = run.last;
+static vxl_status add_run(vxl_solid_ids *ids, uint64_t first, uint64_t last, uint32_t id) {
+    if (ids->runs.count == 0 || ids->runs.at[ids->runs.count - 1].value != id)
+        return VXL_PUSH(ids->context, ids->runs, (vxl_label_run){first, last, id});
+    ids->runs.at[ids->runs.count - 1].last = last;
     return VXL_OK;
 }
 
@@ -67,7 +67,7 @@ static vxl_status add_brick(vxl_solid_ids *ids, uint32_t brick, uint64_t first) 
         if (end < first + VXL_ID_BRICK_CELLS)
             shared &= vxl_bit_range(0, (uint32_t)(end - first));
         const uint32_t last = VXL_ID_BRICK_CELLS - 1 - (uint32_t)__builtin_clzll(shared);
-        VXL_TRY(add_run(ids, (vxl_label_run){first + cell, first + last, id}));
+        VXL_TRY(add_run(ids, first + cell, first + last, id));
         left ^= shared;
     }
     return VXL_OK;
