@@ -165,6 +165,17 @@ static bool adds_distances(const regions *self) {
     return self->kind == INTERIOR && !self->keeps_only_set;
 }
 
+/* For a cube without any voxel. It leaves the workspace's window on another chunk. */
+static vxl_status find_values_near(const regions *self, vxl_workspace *space, const vxl_cube *cube,
+                                   vxl_cell_values *values) {
+    const uint32_t half = 1U << (cube->levels - 1);
+    const uint32_t middle[3] = {cube->corner[0] + half, cube->corner[1] + half, cube->corner[2] + half};
+    VXL_TRY(vxl_window_open(space->windows, self->input, &vxl_chunk_near(self->input, middle)->cube,
+                            no_offset, 0));
+    vxl_window_look_near(space->windows, middle, values);
+    return VXL_OK;
+}
+
 static vxl_status judge_result(const vxl_editor *editor, vxl_workspace *space, const vxl_cube *cube,
                                vxl_survey *survey) {
     const regions *self = (const regions *)editor;
@@ -177,14 +188,7 @@ static vxl_status judge_result(const vxl_editor *editor, vxl_workspace *space, c
     if (survey->filling != VXL_NO_VOXEL || !is_chosen)
         return VXL_OK;
     *survey = (vxl_survey){VXL_UNIFORM, far_inside()};
-    if (adds_distances(self))
-        return VXL_OK;
-    const uint32_t half = 1U << (cube->levels - 1);
-    const uint32_t middle[3] = {cube->corner[0] + half, cube->corner[1] + half, cube->corner[2] + half};
-    VXL_TRY(vxl_window_open(space->windows, self->input, &vxl_chunk_near(self->input, middle)->cube,
-                            no_offset, 0));
-    vxl_window_look_near(space->windows, middle, &survey->values);
-    return VXL_OK;
+    return adds_distances(self) ? VXL_OK : find_values_near(self, space, cube, &survey->values);
 }
 
 static vxl_status find_cells(const vxl_editor *editor, vxl_workspace *space,
@@ -198,7 +202,11 @@ static vxl_status find_cells(const vxl_editor *editor, vxl_workspace *space,
     if (marks)
         vxl_add_marked_cells(&space->labels, marks, &space->cells.rows);
     *uniform = adds_distances(self) ? NULL : vxl_uniform_values(space->windows);
-    return VXL_OK;
+    if (!marks || adds_distances(self) || !space->windows->is_empty)
+        return VXL_OK;
+    /* An empty chunk comes here if the grid's border cuts it. */
+    *uniform = &space->windows->values;
+    return find_values_near(self, space, &space->cube, &space->windows->values);
 }
 
 static vxl_filling values_of(const vxl_editor *editor, vxl_workspace *space, const int32_t corner[3],
