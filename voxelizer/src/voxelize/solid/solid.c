@@ -86,7 +86,7 @@ vxl_status vxl_find_void_cells(vxl_context *context, vxl_backend *backend, const
         context, backend, (vxl_voxel_spec){spec->scene, spec->grid, spec->shape, .subgrid = spec->subgrid},
         &solid);
     if (status == VXL_OK)
-        status = prepare(&solid);
+        status = vxl_solid_prepare(&solid);
     solid.omits_inside = true;
     const vxl_bytes *marks = &solid.voids.marks;
     if (status == VXL_OK && marks->count > 0 && memchr(marks->at, true, marks->count))
