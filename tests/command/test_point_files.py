@@ -147,6 +147,11 @@ class Ply(CloudTest):
                                  {(0, 0, -1)})
         self.assertEqual(self.voxels("a.ply", cloud_ply(POINTS, "ascii").decode().encode("utf-16")), CELLS)
 
+    def test_packed_colours_get_a_warning(self):
+        self.write("a.ply", "ply\nformat ascii 1.0\nelement vertex 2\nproperty float x\nproperty float y\n"
+                            "property float z\nproperty uint rgb\nend_header\n0 0 0 255\n1 1 1 255\n")
+        self.assertIn("packed colours are not read", self.call("a.ply", 2, "out.svo")[1])
+
     def test_a_wrong_count_is_refused(self):
         for form in FORMATS:
             self.assert_unreadable("a.ply", cloud_ply(POINTS, form).replace(b"vertex 4", b"vertex 5"),

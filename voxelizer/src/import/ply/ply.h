@@ -41,6 +41,7 @@ typedef struct vxl_ply {
     VXL_LIST(vxl_ply_element) elements;
     VXL_LIST(vxl_ply_property) properties;
     const char *at; /* the next value */
+    bool has_packed_colours;
     bool is_head; /* `file` is only the start of the import's file, and reading it leaves the import alone */
 } vxl_ply;
 

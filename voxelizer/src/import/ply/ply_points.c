@@ -16,9 +16,11 @@ bool vxl_ply_has_faces(const vxl_ply *ply) {
     return vxl_ply_element_named(ply, "face") || vxl_ply_element_named(ply, "tristrips");
 }
 
-static void warn_of_edges(const vxl_ply *ply) {
+static void warn_of_unread(const vxl_ply *ply) {
     if (vxl_ply_element_named(ply, "edge"))
         VXL_WARN(ply->import, "its edges are not voxelized, only its vertices");
+    if (ply->has_packed_colours && !vxl_ply_element_named(ply, "vertex")->types[VXL_PLY_RED])
+        VXL_WARN(ply->import, "its packed colours are not read; save them as red, green and blue, or as PCD");
 }
 
 /* Returns the vertices if they come first, and have x, y, z and no list. */
@@ -125,7 +127,7 @@ static vxl_status open_points(vxl_ply *ply, vxl_cloud_file *file) {
         VXL_TRY(ply->format == VXL_PLY_TEXT ? open_text(ply, vertices, file)
                                             : open_binary(ply, vertices, file));
     if (file->source)
-        warn_of_edges(ply);
+        warn_of_unread(ply);
     return VXL_OK;
 }
 
@@ -146,7 +148,7 @@ vxl_status vxl_ply_stream_points(vxl_import *import, bool *is_read) {
 }
 
 vxl_status vxl_ply_hold_points(const vxl_ply *ply, const vxl_soup *soup) {
-    warn_of_edges(ply);
+    warn_of_unread(ply);
     const vxl_points_desc desc = {.count = soup->counts[VXL_POSITIONS],
                                   .positions = {soup->points, VXL_TYPE_DOUBLE},
                                   .colours = {soup->values[VXL_COLOURS], VXL_TYPE_FLOAT, sizeof(float[4])},

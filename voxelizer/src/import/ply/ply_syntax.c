@@ -68,6 +68,7 @@ static vxl_status read_property(vxl_ply *ply) {
     const bool is_reversed = type_named(first) == VXL_NO_NUMBER && type_named(second) != VXL_NO_NUMBER;
     VXL_TRY(check_type(ply, is_reversed ? second : first, &property.type));
     property.meaning = meaning_of(is_reversed ? first : second, property.length_type != VXL_NO_NUMBER);
+    ply->has_packed_colours |= vxl_word_is(second, "rgb") || vxl_word_is(second, "rgba");
     VXL_TRY(VXL_PUSH(ply->import->context, ply->properties, property));
     vxl_ply_element *element = &ply->elements.at[ply->elements.count - 1];
     element->property_count++;
