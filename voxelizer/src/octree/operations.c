@@ -83,8 +83,8 @@ vxl_status vxl_voxels_coarsen(vxl_context *context, const vxl_voxels *voxels, ui
         return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "the volume has levels 1 to %u, and no level %u", levels,
                         level);
     vxl_volume *result = NULL;
-    vxl_status status =
-        vxl_coarsen_volume(context, "the volume", &(vxl_level_options){.level = level}, &fine.volume, &result);
+    vxl_status status = vxl_coarsen_volume(context, "the volume", &(vxl_level_options){.level = level},
+                                           &fine.volume, &result);
     if (status == VXL_OK)
         status = vxl_voxels_from_volume(context, result ? result : &fine.volume, coarse);
     if (result)

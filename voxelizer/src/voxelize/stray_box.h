@@ -3,9 +3,10 @@
 
 #include "scene/scene.h"
 
-#define VXL_FAR_SIDES 5.0   /* a point is far if it lies this many of the box's longest sides away */
-#define VXL_MOST_STRAYS 0.1 /* as a share of the triangles or points, though a single one is always allowed  \
-                             */
+/* A point is far if it lies this many of the box's longest sides away. */
+#define VXL_FAR_SIDES 5.0
+/* As a share of the triangles or points, though a single one is always allowed. */
+#define VXL_MOST_STRAYS 0.1
 
 typedef struct vxl_stray_box {
     vxl_bounds rest;
