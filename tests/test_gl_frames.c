@@ -45,8 +45,9 @@ TEST(each_kind_of_surface_moves_and_deforms) {
 TEST(the_grid_may_mirror_and_rotate_the_model_anew_in_every_frame) {
     seed_random(11);
     moving_model model = {VERTEX_COLOURS, .grid = centred_grid(40), .channels = 1 << VXL_CHANNEL_NORMAL};
-    scatter_instances(add_moving_ball(&model, 7, 4, 3), 9);
-    add_moving_box(&model, 2, 11);
+    /* They lie apart. A ball could cancel the normals on the box's edge, where two equal fragments tie. */
+    scatter_instances(add_moving_ball(&model, 7, 4, 3), 4);
+    add_moving_box(&model, 10, 16);
     make_resident(&model);
     model.colour_mode = VXL_COLOUR_MEAN;
     for (uint32_t frame = 0; frame < 4; frame++) {
