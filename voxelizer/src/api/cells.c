@@ -240,8 +240,7 @@ static vxl_status next_chunk(vxl_volume *volume, vxl_detail detail, vxl_chunk *c
         chunk->voxels++;
     if (chunk->voxels == 0)
         return VXL_OK;
-    for (uint32_t bit = 3 * levels; bit < 3 * VXL_MAX_LEVELS; bit++)
-        chunk->cube.corner[bit % 3] |= (uint32_t)(cells->number >> bit & 1) << bit / 3;
+    chunk->cube = vxl_cube_at(cells->number, levels);
     own->masks.count = 0;
     VXL_TRY(VXL_RESERVE(own->context, own->masks, levels * chunk->voxels));
     for (uint32_t level = 0; level < levels; level++) {

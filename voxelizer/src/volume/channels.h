@@ -11,6 +11,11 @@
 #define VXL_NUMBER_CHANNEL(name) vxl_##name##_number,
 enum { VXL_CHANNELS(VXL_NUMBER_CHANNEL) VXL_CHANNEL_COUNT };
 
+/* One voxel's value in each channel. */
+typedef struct vxl_voxel_values {
+    uint32_t of[VXL_CHANNEL_COUNT];
+} vxl_voxel_values;
+
 /* A set of channels has bit c set for channel c. */
 typedef uint32_t vxl_channel_set;
 enum {

@@ -67,6 +67,14 @@ static inline uint64_t vxl_morton_number(const uint32_t cell[3]) {
     return number;
 }
 
+/* Returns the cube of these levels that holds the cell with that Morton number. */
+static inline vxl_cube vxl_cube_at(uint64_t number, uint32_t levels) {
+    vxl_cube cube = {.levels = levels};
+    for (uint32_t bit = 3 * levels; number >> bit != 0; bit++)
+        cube.corner[bit % 3] |= (uint32_t)(number >> bit & 1) << bit / 3;
+    return cube;
+}
+
 /* The cells whose Morton numbers run from `first` up to but not including `end`. */
 typedef struct vxl_cell_range {
     uint64_t first, end;

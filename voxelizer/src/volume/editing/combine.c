@@ -18,7 +18,7 @@ typedef struct combiner {
     double limit; /* the band, in model units */
 } combiner;
 
-static vxl_filling take_second(const combiner *self, const vxl_survey *second, vxl_cell_values *values) {
+static vxl_filling take_second(const combiner *self, const vxl_survey *second, vxl_voxel_values *values) {
     if (second->filling == VXL_UNIFORM) {
         *values = second->values;
         values->of[VXL_CHANNEL_ID] = vxl_mapped(&self->ids, values->of[VXL_CHANNEL_ID]);
@@ -26,7 +26,7 @@ static vxl_filling take_second(const combiner *self, const vxl_survey *second, v
     return second->filling;
 }
 
-static vxl_filling combine_shapes(const combiner *self, const vxl_survey both[2], vxl_cell_values *values) {
+static vxl_filling combine_shapes(const combiner *self, const vxl_survey both[2], vxl_voxel_values *values) {
     if (self->how == VXL_UNION && both[0].filling == VXL_NO_VOXEL)
         return take_second(self, &both[1], values);
     *values = both[0].values;
@@ -39,7 +39,7 @@ static vxl_filling combine_shapes(const combiner *self, const vxl_survey both[2]
 
 /* The input whose distance counts gives all values. Its normal turns around with its distance. */
 static vxl_filling combine_distances(const combiner *self, const vxl_survey both[2],
-                                     vxl_cell_values *values) {
+                                     vxl_voxel_values *values) {
     float distances[2];
     for (int i = 0; i < 2; i++) {
         if (both[i].filling > VXL_UNIFORM)
@@ -78,10 +78,10 @@ static vxl_status judge(const vxl_editor *editor, vxl_workspace *space, const vx
 }
 
 /* The values that all the voxels of a chunk of a shape's result have, or NULL. */
-static const vxl_cell_values *find_uniform(const combiner *self, const vxl_window windows[2]) {
+static const vxl_voxel_values *find_uniform(const combiner *self, const vxl_window windows[2]) {
     if (self->how != VXL_UNION || windows[1].is_empty)
         return vxl_uniform_values(&windows[0]);
-    const vxl_cell_values *second = vxl_uniform_values(&windows[1]);
+    const vxl_voxel_values *second = vxl_uniform_values(&windows[1]);
     if (!second || vxl_mapped(&self->ids, second->of[VXL_CHANNEL_ID]) != second->of[VXL_CHANNEL_ID])
         return NULL;
     return windows[0].is_empty || (windows[0].is_uniform && vxl_are_same_values(&windows[0].values, second))
@@ -90,7 +90,7 @@ static const vxl_cell_values *find_uniform(const combiner *self, const vxl_windo
 }
 
 static vxl_status find_cells(const vxl_editor *editor, vxl_workspace *space,
-                             const vxl_cell_values **uniform) {
+                             const vxl_voxel_values **uniform) {
     const combiner *self = (const combiner *)editor;
     for (int i = 0; i < 2; i++)
         VXL_TRY(vxl_window_open(&space->windows[i], self->operands[i]->store, &space->cube,
@@ -111,7 +111,7 @@ static vxl_status find_cells(const vxl_editor *editor, vxl_workspace *space,
 }
 
 static vxl_filling values_of(const vxl_editor *editor, vxl_workspace *space, const int32_t corner[3],
-                             uint32_t levels, vxl_cell_values *values) {
+                             uint32_t levels, vxl_voxel_values *values) {
     const combiner *self = (const combiner *)editor;
     if (!self->has_distance &&
         (self->how != VXL_UNION || vxl_pyramid_look(&space->others, corner, levels) != VXL_NO_VOXEL))

@@ -15,7 +15,7 @@ static vxl_status judge(const vxl_editor *editor, vxl_workspace *space, const vx
 }
 
 static vxl_status find_cells(const vxl_editor *editor, vxl_workspace *space,
-                             const vxl_cell_values **uniform) {
+                             const vxl_voxel_values **uniform) {
     const cropper *self = (const cropper *)editor;
     VXL_TRY(vxl_window_open(space->windows, self->input, &space->cube, self->offset, 0));
     vxl_draw_rows(space->windows, &space->cells.rows);

@@ -6,7 +6,7 @@ typedef struct edit {
     /* Leaves that follow each other and have the same values wait here, since they may yet merge. */
     vxl_cube waiting[2 * VXL_BLOCK_NODES * VXL_MAX_LEVELS];
     size_t waiting_count;
-    vxl_cell_values values;
+    vxl_voxel_values values;
 } edit;
 
 /* A leaf must lie within the grid, and be less than the whole tree. */
@@ -28,7 +28,7 @@ typedef struct chunk_edit {
 } chunk_edit;
 
 static vxl_filling values_of(const void *user, const int32_t corner[3], uint32_t levels,
-                             vxl_cell_values *values) {
+                             vxl_voxel_values *values) {
     const chunk_edit *own = user;
     return own->editor->values_of ? own->editor->values_of(own->editor, own->space, corner, levels, values)
                                   : vxl_window_look(own->space->windows, corner, levels, values);
@@ -53,7 +53,7 @@ static vxl_status make_chunk(const void *user, vxl_workspace *space, vxl_chunk_r
     return VXL_OK;
 }
 
-static vxl_status store_leaf(vxl_store *store, const vxl_cube *cube, const vxl_cell_values *values) {
+static vxl_status store_leaf(vxl_store *store, const vxl_cube *cube, const vxl_voxel_values *values) {
     const vxl_cell_range cells = vxl_cells_of(cube);
     vxl_chunk leaf = vxl_leaf_chunk(cube, 0);
     vxl_label_run runs[VXL_CHANNEL_COUNT];
@@ -73,7 +73,7 @@ static vxl_status store_waiting(edit *job) {
     return VXL_OK;
 }
 
-static vxl_status add_leaf(edit *job, vxl_cube cube, const vxl_cell_values *values) {
+static vxl_status add_leaf(edit *job, vxl_cube cube, const vxl_voxel_values *values) {
     if (job->waiting_count > 0 &&
         (vxl_cells_of(&job->waiting[job->waiting_count - 1]).end != vxl_cells_of(&cube).first ||
          !vxl_are_same_values(values, &job->values)))
@@ -92,13 +92,13 @@ static vxl_status add_leaf(edit *job, vxl_cube cube, const vxl_cell_values *valu
     return VXL_OK;
 }
 
-static vxl_status take(void *user, const vxl_cube *cube, const vxl_cell_values *values,
+static vxl_status take(void *user, const vxl_cube *cube, const vxl_voxel_values *values,
                        vxl_chunk_result *result) {
     edit *job = user;
     if (!result)
         return add_leaf(job, *cube, values);
     const vxl_chunk chunk = vxl_unpack_chunk(result->packed.at);
-    vxl_cell_values own;
+    vxl_voxel_values own;
     if (chunk.voxels == 0)
         return VXL_OK;
     if (vxl_is_one_leaf(&chunk) && vxl_values_of_leaf(&job->result->own, &chunk, 0, cube, &own))

@@ -12,10 +12,11 @@ struct vxl_editor {
                         vxl_survey *survey);
     /* Sets the rows of the workspace's `cells` to the result's voxels in its chunk. It may point `*uniform`
      * to the values that all of them have. */
-    vxl_status (*find_cells)(const vxl_editor *editor, vxl_workspace *space, const vxl_cell_values **uniform);
+    vxl_status (*find_cells)(const vxl_editor *editor, vxl_workspace *space,
+                             const vxl_voxel_values **uniform);
     /* Otherwise this gives their values, as a vxl_values_fn does. NULL takes those in the first window. */
     vxl_filling (*values_of)(const vxl_editor *editor, vxl_workspace *space, const int32_t corner[3],
-                             uint32_t levels, vxl_cell_values *values);
+                             uint32_t levels, vxl_voxel_values *values);
     size_t bytes_per_thread;
 };
 
@@ -27,6 +28,6 @@ vxl_status vxl_run_editor(const vxl_editing *editing, const vxl_editor *editor, 
 vxl_status vxl_replace_operand(const vxl_editing *editing, const vxl_editor *editor, const vxl_volume *like,
                                vxl_operand **operand);
 
-static inline const vxl_cell_values *vxl_uniform_values(const vxl_window *window) {
+static inline const vxl_voxel_values *vxl_uniform_values(const vxl_window *window) {
     return window->is_uniform ? &window->values : NULL;
 }

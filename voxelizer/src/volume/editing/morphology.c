@@ -92,7 +92,7 @@ static void draw_plane(const morphology *self, const vxl_window *window, uint64_
 }
 
 static vxl_status find_cells(const vxl_editor *editor, vxl_workspace *space,
-                             const vxl_cell_values **uniform) {
+                             const vxl_voxel_values **uniform) {
     const morphology *self = (const morphology *)editor;
     VXL_TRY(vxl_window_open(space->windows, self->input, &space->cube, self->offset, self->reach));
     *uniform = vxl_uniform_values(space->windows);
@@ -144,7 +144,7 @@ static inline void step_back(const morphology *self, const uint64_t *plane, int3
 
 /* A cube of new voxels is one leaf unless it reaches the last layer, which can be seen. */
 static vxl_filling dilated_values(const vxl_editor *editor, vxl_workspace *space, const int32_t corner[3],
-                                  uint32_t levels, vxl_cell_values *values) {
+                                  uint32_t levels, vxl_voxel_values *values) {
     const morphology *self = (const morphology *)editor;
     if (levels > 0) {
         if (vxl_pyramid_look(&space->others, corner, levels) != VXL_FULL)

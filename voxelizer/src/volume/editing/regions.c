@@ -34,7 +34,7 @@ static vxl_status survey_cube(const regions *self, vxl_workspace *space, const v
     return vxl_survey_box(self->input, vxl_box_around(cube, no_offset, 0), &space->buffer, survey);
 }
 
-static bool is_inside(const vxl_cell_values *values) {
+static bool is_inside(const vxl_voxel_values *values) {
     return vxl_float_of_value(values->of[VXL_CHANNEL_DISTANCE]) < 0;
 }
 
@@ -122,7 +122,7 @@ static vxl_status describe_chunk(const void *user, vxl_workspace *space, vxl_chu
     return VXL_OK;
 }
 
-static vxl_status add_cube(void *user, const vxl_cube *cube, const vxl_cell_values *values,
+static vxl_status add_cube(void *user, const vxl_cube *cube, const vxl_voxel_values *values,
                            vxl_chunk_result *result) {
     regions *self = user;
     vxl_context *context = self->editing->context;
@@ -155,8 +155,8 @@ static void choose_largest(regions *self) {
                 self->editing->name, count, sizes[largest], self->input->voxels);
 }
 
-static vxl_cell_values far_inside(void) {
-    return (vxl_cell_values){
+static vxl_voxel_values far_inside(void) {
+    return (vxl_voxel_values){
         {[VXL_CHANNEL_COLOUR] = VXL_GREY_LEAF, [VXL_CHANNEL_DISTANCE] = vxl_value_of_float(-INFINITY)}};
 }
 
@@ -167,7 +167,7 @@ static bool adds_distances(const regions *self) {
 
 /* For a cube without any voxel. It leaves the workspace's window on another chunk. */
 static vxl_status find_values_near(const regions *self, vxl_workspace *space, const vxl_cube *cube,
-                                   vxl_cell_values *values) {
+                                   vxl_voxel_values *values) {
     const uint32_t half = 1U << (cube->levels - 1);
     const uint32_t middle[3] = {cube->corner[0] + half, cube->corner[1] + half, cube->corner[2] + half};
     VXL_TRY(vxl_window_open(space->windows, self->input, &vxl_chunk_near(self->input, middle)->cube,
@@ -192,7 +192,7 @@ static vxl_status judge_result(const vxl_editor *editor, vxl_workspace *space, c
 }
 
 static vxl_status find_cells(const vxl_editor *editor, vxl_workspace *space,
-                             const vxl_cell_values **uniform) {
+                             const vxl_voxel_values **uniform) {
     const regions *self = (const regions *)editor;
     const uint8_t *marks = vxl_marks_in(&self->all, &space->cube);
     VXL_TRY(open_chunk(self, space));
@@ -210,7 +210,7 @@ static vxl_status find_cells(const vxl_editor *editor, vxl_workspace *space,
 }
 
 static vxl_filling values_of(const vxl_editor *editor, vxl_workspace *space, const int32_t corner[3],
-                             uint32_t levels, vxl_cell_values *values) {
+                             uint32_t levels, vxl_voxel_values *values) {
     const vxl_filling old = vxl_window_look(space->windows, corner, levels, values);
     if (old != VXL_NO_VOXEL)
         return old;

@@ -45,7 +45,7 @@ typedef struct row_builder {
 } row_builder;
 
 static vxl_status add_block(const row_builder *build, uint32_t levels, uint32_t mask, uint32_t leaves,
-                            const vxl_cell_values children[VXL_BLOCK_NODES]) {
+                            const vxl_voxel_values children[VXL_BLOCK_NODES]) {
     vxl_builder *out = build->out;
     const uint32_t level = out->chunk.cube.levels - levels;
     struct vxl_built_level *own = &out->levels[level];
@@ -70,7 +70,7 @@ static vxl_status add_block(const row_builder *build, uint32_t levels, uint32_t 
 }
 
 static vxl_status add_labels(const row_builder *build, const int32_t corner[3], uint32_t levels,
-                             const vxl_cell_values *values) {
+                             const vxl_voxel_values *values) {
     const uint64_t first = build->first_cell +
                            vxl_interleave_bits((uint32_t)corner[0], (uint32_t)corner[1], (uint32_t)corner[2]);
     for (uint32_t left = build->labels; left != 0; left &= left - 1)
@@ -81,7 +81,7 @@ static vxl_status add_labels(const row_builder *build, const int32_t corner[3], 
 }
 
 /* Labels may differ within a leaf. */
-static bool may_merge(const row_builder *build, const vxl_cell_values children[VXL_BLOCK_NODES]) {
+static bool may_merge(const row_builder *build, const vxl_voxel_values children[VXL_BLOCK_NODES]) {
     for (uint32_t left = build->by_leaf; left != 0; left &= left - 1) {
         for (uint32_t child = 1; child < VXL_BLOCK_NODES; child++) {
             if (children[child].of[vxl_lowest_bit(left)] != children[0].of[vxl_lowest_bit(left)])
@@ -109,12 +109,12 @@ static uint32_t children_of(const vxl_row_pyramid *cells, const int32_t corner[3
 }
 
 static vxl_filling build_cube(row_builder *build, const int32_t corner[3], uint32_t levels,
-                              vxl_cell_values *values);
+                              vxl_voxel_values *values);
 
 /* Returns VXL_UNIFORM if the cube's children merge into a leaf, and VXL_MIXED if it adds a block. */
 static vxl_filling divide_cube(row_builder *build, const int32_t corner[3], uint32_t levels,
-                               vxl_cell_values *values) {
-    vxl_cell_values children[VXL_BLOCK_NODES];
+                               vxl_voxel_values *values) {
+    vxl_voxel_values children[VXL_BLOCK_NODES];
     uint32_t mask = children_of(build->source.cells, corner, levels);
     uint32_t leaves = levels == 1 && build->source.uniform ? mask : 0;
     for (uint32_t left = mask & ~leaves; left != 0; left &= left - 1) {
@@ -138,7 +138,7 @@ static vxl_filling divide_cube(row_builder *build, const int32_t corner[3], uint
 
 /* The cube must have a cell in the rows. */
 static vxl_filling build_cube(row_builder *build, const int32_t corner[3], uint32_t levels,
-                              vxl_cell_values *values) {
+                              vxl_voxel_values *values) {
     const vxl_row_source *source = &build->source;
     if (levels > 0 && vxl_pyramid_look(source->cells, corner, levels) != VXL_FULL)
         return divide_cube(build, corner, levels, values);
@@ -173,7 +173,7 @@ vxl_status vxl_build_from_rows(const vxl_row_source *source, const vxl_cube *cub
         return VXL_OK;
     row_builder build = {*source, builder, .first_cell = vxl_morton_number(cube->corner)};
     begin(&build, cube);
-    vxl_cell_values values = source->uniform ? *source->uniform : (vxl_cell_values){{0}};
+    vxl_voxel_values values = source->uniform ? *source->uniform : (vxl_voxel_values){{0}};
     if (source->uniform)
         VXL_TRY(add_labels(&build, corner, cube->levels, &values));
     const vxl_filling filling = (source->is_root && cube->levels > 0 ? divide_cube : build_cube)(

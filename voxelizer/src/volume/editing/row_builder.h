@@ -19,12 +19,12 @@ vxl_filling vxl_pyramid_look(const vxl_row_pyramid *pyramid, const int32_t corne
 /* Is asked for cubes that the rows fill, from the largest down. It answers VXL_UNIFORM and gives the values,
  * or VXL_NO_VOXEL to leave the cube out after all, or else is asked for the cube's children. */
 typedef vxl_filling (*vxl_values_fn)(const void *user, const int32_t corner[3], uint32_t levels,
-                                     vxl_cell_values *values);
+                                     vxl_voxel_values *values);
 
 typedef struct vxl_row_source {
     const vxl_row_pyramid *cells;
     vxl_channel_set channels;
-    const vxl_cell_values *uniform; /* of all voxels; if it is NULL, `values_of` is asked */
+    const vxl_voxel_values *uniform; /* of all voxels; if it is NULL, `values_of` is asked */
     vxl_values_fn values_of;
     const void *user;
     bool is_root; /* which is never one leaf */

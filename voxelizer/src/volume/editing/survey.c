@@ -7,12 +7,12 @@ typedef struct surveyor {
     vxl_cell_box box;
     vxl_bytes *buffer;
     bool has_empty, has_full, varies;
-    vxl_cell_values values;
+    vxl_voxel_values values;
 } surveyor;
 
 bool vxl_values_of_leaf(const vxl_store *store, const vxl_chunk *chunk, size_t leaf, const vxl_cube *cube,
-                        vxl_cell_values *values) {
-    *values = (vxl_cell_values){{0}};
+                        vxl_voxel_values *values) {
+    *values = (vxl_voxel_values){{0}};
     for (uint32_t left = store->channels; left != 0; left &= left - 1) {
         const uint32_t channel = vxl_lowest_bit(left);
         const vxl_values *own = &chunk->channels[channel];
@@ -48,7 +48,7 @@ static void split_range(const vxl_store *store, const vxl_cube *cube, size_t fir
 
 /* Goes down within a leaf only where its labels change. */
 static void survey_leaf(surveyor *work, const vxl_chunk *leaf, const vxl_cube *cube) {
-    vxl_cell_values values;
+    vxl_voxel_values values;
     if (work->varies || !vxl_cube_meets(cube, &work->box))
         return;
     if (vxl_values_of_leaf(work->store, leaf, 0, cube, &values)) {

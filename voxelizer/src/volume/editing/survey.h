@@ -4,11 +4,7 @@
 
 #include "volume/editing/operand.h"
 
-typedef struct vxl_cell_values {
-    uint32_t of[VXL_CHANNEL_COUNT];
-} vxl_cell_values;
-
-static inline bool vxl_are_same_values(const vxl_cell_values *a, const vxl_cell_values *b) {
+static inline bool vxl_are_same_values(const vxl_voxel_values *a, const vxl_voxel_values *b) {
     return memcmp(a, b, sizeof *a) == 0;
 }
 
@@ -21,7 +17,7 @@ typedef enum vxl_filling {
 
 typedef struct vxl_survey {
     vxl_filling filling;
-    vxl_cell_values values; /* if it is uniform */
+    vxl_voxel_values values; /* if it is uniform */
 } vxl_survey;
 
 /* `buffer` is for chunks that are read back from a scratch file. */
@@ -30,7 +26,7 @@ vxl_status vxl_survey_box(const vxl_store *store, vxl_cell_box box, vxl_bytes *b
 /* Gives the values that the chunk's leaf has in `cube`, which lies within that leaf. Returns false if a label
  * changes there. */
 bool vxl_values_of_leaf(const vxl_store *store, const vxl_chunk *chunk, size_t leaf, const vxl_cube *cube,
-                        vxl_cell_values *values);
+                        vxl_voxel_values *values);
 
 /* Of the children in `mask`, which must not be 0, the one whose centre is nearest to the cell. */
 uint32_t vxl_child_near(const vxl_cube *parent, uint32_t mask, const uint32_t cell[3]);

@@ -34,7 +34,7 @@ typedef struct vxl_walk {
     vxl_status (*judge)(const void *user, vxl_workspace *space, const vxl_cube *cube, vxl_survey *survey);
     vxl_status (*work)(const void *user, vxl_workspace *space, vxl_chunk_result *result);
     /* `result` is NULL for a cube that is taken whole, which has those values. */
-    vxl_status (*take)(void *user, const vxl_cube *cube, const vxl_cell_values *values,
+    vxl_status (*take)(void *user, const vxl_cube *cube, const vxl_voxel_values *values,
                        vxl_chunk_result *result);
 } vxl_walk;
 

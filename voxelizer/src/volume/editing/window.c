@@ -41,7 +41,7 @@ static vxl_status open_chunk(vxl_window *window, const uint32_t corner[3], vxl_o
     if (stored->cube.levels > VXL_CHUNK_LEVELS)
         open->chunk.cube = vxl_cube_around(corner, VXL_CHUNK_LEVELS);
     VXL_TRY(link_blocks(open));
-    vxl_cell_values values = {{0}};
+    vxl_voxel_values values = {{0}};
     const bool is_uniform = !open->has_values_by_leaf &&
                             vxl_values_of_leaf(window->store, &open->chunk, 0, &open->chunk.cube, &values);
     window->is_uniform =
@@ -192,7 +192,7 @@ static inline vxl_window_node go_down(const vxl_open_chunk *open, vxl_window_nod
 
 /* Looks at the store's own cube of these levels that holds the cell, which counts from the first chunk. */
 static vxl_filling look_at_node(vxl_window *window, const uint32_t cell[3], uint32_t levels,
-                                vxl_cell_values *values) {
+                                vxl_voxel_values *values) {
     const vxl_open_chunk *open =
         &window
              ->chunks[cell[0] / VXL_CHUNK_SIDE + cell[1] / VXL_CHUNK_SIDE * 3 + cell[2] / VXL_CHUNK_SIDE * 9];
@@ -224,7 +224,7 @@ static vxl_filling look_at_node(vxl_window *window, const uint32_t cell[3], uint
 }
 
 vxl_filling vxl_window_look(vxl_window *window, const int32_t corner[3], uint32_t levels,
-                            vxl_cell_values *values) {
+                            vxl_voxel_values *values) {
     uint32_t first[3];
     uint32_t straddled = 0; /* the axes on which it lies across two of the store's cubes */
     for (uint32_t axis = 0; axis < 3; axis++) {
@@ -238,7 +238,7 @@ vxl_filling vxl_window_look(vxl_window *window, const int32_t corner[3], uint32_
         uint32_t cell[3];
         for (uint32_t axis = 0; axis < 3; axis++)
             cell[axis] = first[axis] + ((other >> axis & 1) << levels);
-        vxl_cell_values theirs;
+        vxl_voxel_values theirs;
         if (look_at_node(window, cell, levels, &theirs) != filling ||
             (filling == VXL_UNIFORM && !vxl_are_same_values(values, &theirs)))
             return VXL_MIXED;
@@ -246,7 +246,7 @@ vxl_filling vxl_window_look(vxl_window *window, const int32_t corner[3], uint32_
     return filling;
 }
 
-void vxl_window_look_near(const vxl_window *window, const uint32_t cell[3], vxl_cell_values *values) {
+void vxl_window_look_near(const vxl_window *window, const uint32_t cell[3], vxl_voxel_values *values) {
     const vxl_open_chunk *open = window->chunks;
     assert(open->chunk.voxels > 0);
     vxl_cube cube = open->chunk.cube;

@@ -34,7 +34,7 @@ typedef struct vxl_window {
     vxl_window_node bricks[VXL_BLOCK_NODES]; /* the last cubes of 4 cells a side that were looked into */
     bool is_empty;
     bool is_uniform; /* it is not empty, and all the voxels of its chunks have these values */
-    vxl_cell_values values;
+    vxl_voxel_values values;
 } vxl_window;
 
 /* Opens the 64 cells a side from the cube's corner plus `offset`, and `reach` more on every side. */
@@ -56,8 +56,8 @@ void vxl_window_draw(const vxl_window *window, const vxl_row_target *target);
 /* Says what the cube of these levels holds, which may start at any cell. A single cell is never VXL_MIXED,
  * and nothing is VXL_FULL. */
 vxl_filling vxl_window_look(vxl_window *window, const int32_t corner[3], uint32_t levels,
-                            vxl_cell_values *values);
+                            vxl_voxel_values *values);
 
 /* The values of a voxel near that cell of the store. The window must have been opened on a chunk that has a
  * voxel, with no offset and no reach. */
-void vxl_window_look_near(const vxl_window *window, const uint32_t cell[3], vxl_cell_values *values);
+void vxl_window_look_near(const vxl_window *window, const uint32_t cell[3], vxl_voxel_values *values);

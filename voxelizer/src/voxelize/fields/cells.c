@@ -2,7 +2,8 @@
 
 #include "voxelize/bricks.h"
 
-void vxl_mask_cube(uint32_t first_cell, uint32_t levels, vxl_brick_masks *masks) {
+/* Sets the bits of the cells of a cube of these levels, which starts at the cell with that number. */
+static void mask_cube(uint32_t first_cell, uint32_t levels, vxl_brick_masks *masks) {
     if (levels >= VXL_BRICK_LEVELS)
         memset(masks->at + first_cell / 64, UINT8_MAX, vxl_cells_in(levels) / 8);
     else
@@ -74,7 +75,7 @@ vxl_status vxl_cells_from_chunk(const vxl_chunk *chunk, vxl_channel_set channels
         for (const vxl_listed_leaf *leaf = leaves->at; leaf < VXL_END(*leaves); leaf++) {
             const uint32_t first = vxl_place_in_chunk(leaf);
             if (channel == VXL_CHANNEL_COLOUR)
-                vxl_mask_cube(first, leaf->levels, &cells->voxels);
+                mask_cube(first, leaf->levels, &cells->voxels);
             if (values)
                 fill_values(values + first, vxl_cells_in(leaf->levels), leaf->value);
         }

@@ -30,8 +30,6 @@ static inline void vxl_centre_in_cube(const vxl_cube *cube, uint32_t cell, doubl
     }
 }
 
-/* Sets the bits of the cells of a cube of these levels, which starts at the cell with that number. */
-void vxl_mask_cube(uint32_t first_cell, uint32_t levels, vxl_brick_masks *masks);
 /* These replace the masks. The first gives the cube's cells that the placement may fill. */
 void vxl_masks_of_placement(const vxl_placement *placement, const vxl_cube *cube, vxl_brick_masks *masks);
 void vxl_masks_of_rows(const vxl_rows *rows, vxl_brick_masks *masks);

@@ -136,10 +136,7 @@ static vxl_values values_of(const uint32_t *values, size_t count) {
 
 static vxl_status make_chunk(point_volume *self, vxl_detail detail, vxl_chunk *chunk) {
     const uint32_t levels = vxl_chunk_levels(self->volume.size);
-    const uint64_t cell = vxl_next_cell(&self->merger);
-    vxl_cube cube = {.levels = self->runs.levels};
-    while (cube.levels > levels)
-        cube = vxl_child_cube(&cube, cell >> 3 * (cube.levels - 1) & 7);
+    const vxl_cube cube = vxl_cube_at(vxl_next_cell(&self->merger), levels);
     VXL_TRY(list_voxels(self, levels, detail));
     const size_t voxels = self->cells.count;
     *chunk = (vxl_chunk){cube, .voxels = voxels, .colour.uniform = VXL_GREY_LEAF};

@@ -64,17 +64,10 @@ typedef struct search {
     uint32_t ignored_id; /* if not 0, the search passes over that id, and ends at its first find */
 } search;
 
-static double squared_gap(const search *own, const vxl_float_box *box) {
-    double gaps[3];
-    for (int axis = 0; axis < 3; axis++)
-        gaps[axis] = own->point[axis] - vxl_clamp(own->point[axis], box->low[axis], box->high[axis]);
-    return vxl_dot(gaps, gaps);
-}
-
 static void try_item(search *own, uint32_t item) {
     const id_triangle *triangle = triangle_of(own->nearest, item);
     if (triangle->id == own->ignored_id ||
-        squared_gap(own, &own->nearest->bvh.items.at[item].box) > own->least)
+        vxl_squared_gap(own->point, 0, &own->nearest->bvh.items.at[item].box) > own->least)
         return;
     double corners[3][3];
     for (int i = 0; i < 9; i++)
@@ -98,8 +91,8 @@ static void visit(search *own, uint32_t number, double gap) {
         return;
     }
     const uint32_t children[2] = {number + 1, nodes[number + 1].end};
-    const double gaps[2] = {squared_gap(own, &nodes[children[0]].box),
-                            squared_gap(own, &nodes[children[1]].box)};
+    const double gaps[2] = {vxl_squared_gap(own->point, 0, &nodes[children[0]].box),
+                            vxl_squared_gap(own->point, 0, &nodes[children[1]].box)};
     const int nearer = gaps[1] < gaps[0];
     visit(own, children[nearer], gaps[nearer]);
     visit(own, children[!nearer], gaps[!nearer]);
@@ -127,9 +120,7 @@ static uint32_t judge_by_surface(const vxl_nearest_ids *nearest, const vxl_cube 
 
 /* Gets the id of all the cube's cells, or 0 if it must be divided. */
 static vxl_status judge(vxl_nearest_ids *nearest, uint64_t first_cell, uint32_t levels, uint32_t *id) {
-    vxl_cube cube = {.levels = levels};
-    for (uint32_t bit = 3 * levels; first_cell >> bit != 0; bit++)
-        cube.corner[bit % 3] |= (uint32_t)(first_cell >> bit & 1) << bit / 3;
+    const vxl_cube cube = vxl_cube_at(first_cell, levels);
     if (vxl_meets_id_box(nearest->boxes, &cube, id))
         return VXL_OK;
     if (!nearest->node_ids)

@@ -25,11 +25,6 @@ static inline uint32_t vxl_face_at(const vxl_traversal_node *node, size_t i) {
     return i < node->binned.count ? (uint32_t)node->binned.at[i] : node->faces.at[i - node->binned.count];
 }
 
-/* One voxel's value in each channel. */
-typedef struct vxl_voxel_values {
-    uint32_t of[VXL_CHANNEL_COUNT];
-} vxl_voxel_values;
-
 typedef struct vxl_traversal {
     const vxl_placement *placement;
     const vxl_shell *shell;

@@ -13,14 +13,6 @@ static probe probe_of(const vxl_cube *cube) {
     return (probe){{corner[0] + side / 2, corner[1] + side / 2, corner[2] + side / 2}, (side - 1) / 2};
 }
 
-static inline double squared_gap(const double centre[3], double half_side, const vxl_float_box *box) {
-    double gaps[3];
-    for (int axis = 0; axis < 3; axis++)
-        gaps[axis] =
-            vxl_max(vxl_max(box->low[axis] - centre[axis], centre[axis] - box->high[axis]) - half_side, 0);
-    return vxl_dot(gaps, gaps);
-}
-
 double vxl_nearest_on_piece(const vxl_piece *piece, const double point[3], double nearest[3]) {
     const double(*corners)[3] = piece->corners;
     double weights[3] = {1, 0, 0};
@@ -37,7 +29,7 @@ static void find_nearest(const vxl_boundary *boundary, uint32_t number, const do
                          double *least) {
     const vxl_bvh_node *nodes = boundary->bvh.nodes.at;
     const vxl_bvh_node *node = &nodes[number];
-    if (*least <= enough || squared_gap(point, 0, &node->box) >= *least)
+    if (*least <= enough || vxl_squared_gap(point, 0, &node->box) >= *least)
         return;
     if (node->end == number + 1) {
         for (uint32_t i = node->first_item; i < node[1].first_item; i++) {
@@ -47,8 +39,8 @@ static void find_nearest(const vxl_boundary *boundary, uint32_t number, const do
         return;
     }
     const uint32_t children[2] = {number + 1, node[1].end};
-    const bool starts_with_second =
-        squared_gap(point, 0, &nodes[children[1]].box) < squared_gap(point, 0, &nodes[children[0]].box);
+    const bool starts_with_second = vxl_squared_gap(point, 0, &nodes[children[1]].box) <
+                                    vxl_squared_gap(point, 0, &nodes[children[0]].box);
     find_nearest(boundary, children[starts_with_second], point, enough, least);
     find_nearest(boundary, children[!starts_with_second], point, enough, least);
 }
@@ -79,8 +71,8 @@ vxl_status vxl_list_near_pieces(const vxl_boundary *boundary, const vxl_cube *cu
     pieces->count = 0;
     for (uint32_t number = 0; number + 1 < bvh->nodes.count;) {
         const vxl_bvh_node *node = &bvh->nodes.at[number];
-        const bool is_near = squared_gap(own.centre, own.half_side, &node->box) <= most_gap &&
-                             squared_gap(own.centre, 0, &node->box) <= radius * radius;
+        const bool is_near = vxl_squared_gap(own.centre, own.half_side, &node->box) <= most_gap &&
+                             vxl_squared_gap(own.centre, 0, &node->box) <= radius * radius;
         number = is_near ? number + 1 : node->end;
         const uint32_t count = is_near ? node[1].first_item - node->first_item : 0;
         if (pieces->capacity - pieces->count < count)
@@ -88,7 +80,7 @@ vxl_status vxl_list_near_pieces(const vxl_boundary *boundary, const vxl_cube *cu
         for (uint32_t i = 0; i < count; i++) {
             const vxl_bvh_item *item = &bvh->items.at[node->first_item + i];
             pieces->at[pieces->count].triangle = item->number;
-            pieces->count += squared_gap(own.centre, own.half_side, &item->box) <= most_gap;
+            pieces->count += vxl_squared_gap(own.centre, own.half_side, &item->box) <= most_gap;
         }
     }
     return VXL_OK;

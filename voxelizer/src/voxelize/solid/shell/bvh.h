@@ -47,6 +47,15 @@ static inline void vxl_include_box(vxl_float_box *box, const vxl_float_box *othe
     }
 }
 
+/* The squared distance from a cube to the box. With a half side of 0, the cube is a point. */
+static inline double vxl_squared_gap(const double centre[3], double half_side, const vxl_float_box *box) {
+    double gaps[3];
+    for (int axis = 0; axis < 3; axis++)
+        gaps[axis] =
+            vxl_max(vxl_max(box->low[axis] - centre[axis], centre[axis] - box->high[axis]) - half_side, 0);
+    return vxl_dot(gaps, gaps);
+}
+
 /* The state of a search. Set the first three fields, and zero the rest. A box whose low and high corners are
  * swapped finds the boxes that hold it. */
 typedef struct vxl_bvh_search {
