@@ -39,8 +39,9 @@ WRAP(int, unlink, const char *path) {
 }
 
 /* A job that names other places than the samples' own is read, but not run. */
-WRAP(vxl_status, vxl_batch_job_read, vxl_context *used, const char *path, vxl_batch_job *job) {
-    VXL_TRY(real_vxl_batch_job_read(used, path, job));
+WRAP(vxl_status, vxl_batch_job_read, vxl_context *used, const char *path, const char *text,
+     vxl_batch_job *job) {
+    VXL_TRY(real_vxl_batch_job_read(used, path, text, job));
     const bool is_at_home =
         !allowed || (strcmp(job->source, "job/../in") == 0 && strcmp(job->destination, allowed) == 0);
     return is_at_home ? VXL_OK : VXL_FAIL(used, VXL_ERROR_FILE, "the job is for another place");

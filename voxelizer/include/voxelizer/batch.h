@@ -20,6 +20,9 @@ typedef struct vxl_batch_options {
     uint32_t struct_size;
     uint32_t flags;              /* vxl_batch_flags values */
     uint32_t shard, shard_count; /* do only this share, counted from 0. A count of 0 is the whole job. */
+    /* Optional: the job as JSON. No job file is then read, and `job_path` only names the job in messages and
+     * gives the folder that its paths lead from. */
+    const char *text;
 } vxl_batch_options;
 
 typedef struct vxl_batch_report {

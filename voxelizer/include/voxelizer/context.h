@@ -109,6 +109,9 @@ VXL_API void vxl_context_destroy(vxl_context *context);
 /* Why the last failed call failed; valid until the next call. For NULL: why there is no context. */
 VXL_API const char *vxl_message(const vxl_context *context);
 
+/* Releases the bytes that a call saved to memory. */
+VXL_API void vxl_free(void *data);
+
 /* `id` is a value for vxl_context_options.device. The strings last until the callback returns. */
 typedef void (*vxl_device_fn)(void *user, const char *id, const char *name, bool hardware);
 

@@ -116,8 +116,11 @@ typedef enum vxl_save_flags {
     VXL_SAVE_DAG = 1,
     VXL_SAVE_DITHER = 2, /* For .schem. Mix blocks where no single one has the colour. */
     /* For the jobs of <voxelizer/voxelizer.h>. Replace even a file that the job reads, or a .ply or .glb that
-     * this library did not write. vxl_octree_save() writes where it is told, with or without it. */
-    VXL_SAVE_FORCE = 4
+     * this library did not write. vxl_octree_save() writes where it is told, unless it has the next flag. */
+    VXL_SAVE_FORCE = 4,
+    /* For vxl_octree_save() and vxl_voxels_save(). As a job does, refuse to replace a .ply or .glb that this
+     * library did not write, or a file that these options name. VXL_SAVE_FORCE overrides it. */
+    VXL_SAVE_SPARE_MODELS = 8
 } vxl_save_flags;
 
 typedef void (*vxl_block_fn)(void *user, const char *name, uint64_t count);

@@ -114,6 +114,28 @@ typedef struct vxl_points_desc {
     vxl_array normals;   /* optional x, y, z: FLOAT or DOUBLE */
 } vxl_points_desc;
 
+typedef struct vxl_named_id {
+    uint32_t id;
+    uint32_t reserved;
+    const char *name; /* need not be UTF-8 */
+} vxl_named_id;
+
+typedef enum vxl_scene_flags {
+    /* The ids only tell parts apart, and their order means nothing. A solid then gets them as it does with
+     * vxl_load_options.ids: a body within another keeps its id, and a body whose faces have several ids has
+     * that of the nearest face. Every mesh must have an id, and adding one clears this flag. */
+    VXL_SCENE_PART_IDS = 1
+} vxl_scene_flags;
+
+/* What a model's file would say of the whole scene. A field that is zero leaves the scene as it is. */
+typedef struct vxl_scene_desc {
+    uint32_t struct_size;
+    uint32_t flags; /* vxl_scene_flags values */
+    double metres_per_unit;
+    const vxl_named_id *names; /* by rising id, from 1 */
+    uint64_t name_count;
+} vxl_scene_desc;
+
 typedef struct vxl_scene_info {
     uint32_t struct_size;
     uint32_t textures;
@@ -127,6 +149,9 @@ typedef struct vxl_scene_info {
     uint64_t source_vertices, vertices; /* before and after deindexing */
     double metres_per_unit;             /* 0 if the file does not say */
     uint64_t points;                    /* of point clouds, without those that are ignored */
+    uint32_t
+        was_turned; /* 1 if loading turned it, or one of its models, from the axes that the file states */
+    uint32_t reserved;
 } vxl_scene_info;
 
 typedef struct vxl_instance_info {
@@ -143,6 +168,8 @@ VXL_API vxl_status vxl_scene_add_texture(vxl_context *context, vxl_scene *scene,
                                          uint32_t *texture);
 VXL_API vxl_status vxl_scene_add_mesh(vxl_context *context, vxl_scene *scene, const vxl_mesh_desc *desc);
 VXL_API vxl_status vxl_scene_add_points(vxl_context *context, vxl_scene *scene, const vxl_points_desc *desc);
+VXL_API vxl_status vxl_scene_set_properties(vxl_context *context, vxl_scene *scene,
+                                            const vxl_scene_desc *desc);
 
 VXL_API vxl_status vxl_scene_get_info(vxl_context *context, const vxl_scene *scene, vxl_scene_info *info);
 VXL_API void vxl_scene_destroy(vxl_scene *scene);

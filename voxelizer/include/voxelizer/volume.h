@@ -35,12 +35,6 @@ typedef struct vxl_voxel {
     uint32_t colour;
 } vxl_voxel;
 
-typedef struct vxl_named_id {
-    uint32_t id;
-    uint32_t reserved;
-    const char *name; /* need not be UTF-8 */
-} vxl_named_id;
-
 typedef struct vxl_voxels_info {
     uint32_t struct_size;
     uint32_t size[3];
@@ -96,7 +90,6 @@ VXL_API vxl_status vxl_voxels_load_memory(vxl_context *context, const void *data
                                           vxl_voxels **voxels);
 VXL_API vxl_status vxl_voxels_save_memory(vxl_context *context, const vxl_voxels *voxels, const char *name,
                                           const vxl_save_options *options, void **data, uint64_t *bytes);
-VXL_API void vxl_free(void *data);
 
 VXL_API vxl_status vxl_voxels_get_info(vxl_context *context, const vxl_voxels *voxels, vxl_voxels_info *info);
 VXL_API uint64_t vxl_voxels_count(const vxl_voxels *voxels);

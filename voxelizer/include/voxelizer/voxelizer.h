@@ -54,6 +54,9 @@ typedef struct vxl_report {
  * without any voxel is VXL_ERROR_EMPTY, with the reason. `report` may be NULL. */
 VXL_API vxl_status vxl_run(vxl_context *context, const vxl_job *job, vxl_report *report);
 
+/* Does the same job, but gives a volume in memory, which may be empty. `output` and `save` must be NULL. */
+VXL_API vxl_status vxl_run_to_voxels(vxl_context *context, const vxl_job *job, vxl_voxels **voxels);
+
 /* Writes a voxel file in another format, after operations or at a coarser level, and refuses an empty one. A
  * .svoz is streamed, and the output may be the input without VXL_SAVE_FORCE. `level`, `save` and `report` may
  * be NULL. The report has no triangles and no device. */

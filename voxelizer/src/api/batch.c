@@ -138,7 +138,7 @@ static vxl_status run(vxl_batch *batch, const char *job_path, vxl_batch_report *
     vxl_context *context = batch->caller;
     const double start = vxl_seconds();
     VXL_TRY(vxl_progress(context, VXL_STAGE_LOAD, 0));
-    VXL_TRY(vxl_batch_job_read(context, job_path, &batch->job));
+    VXL_TRY(vxl_batch_job_read(context, job_path, batch->options.text, &batch->job));
     VXL_TRY(check_files(context, &batch->job));
     VXL_TRY(find_sources(batch));
     if (batch->options.shard_count > 0)

@@ -77,15 +77,9 @@ static vxl_status take_channels(cell_volume *own, const vxl_voxels_desc *desc) {
     if (!(desc->band >= 0) || (desc->band > 0 && !own->arrays[VXL_CHANNEL_DISTANCE].data))
         return refuse(own->context, "the band must be 0 or more, and needs the distance channel");
     own->volume.band = desc->band;
-    for (uint32_t i = 0, last = 0; i < desc->name_count; last = desc->names[i++].id) {
-        const vxl_named_id *named = &desc->names[i];
-        VXL_TRY(vxl_struct_refuse(own->context, "vxl_named_id", named->reserved));
-        if (named->id <= last || !named->name || !own->arrays[VXL_CHANNEL_ID].data)
-            return refuse(own->context,
-                          "names need the id channel, ids that rise from 1 or more, and a text");
-        VXL_TRY(vxl_add_id_name(own->context, &own->names, named->id, named->name));
-    }
-    return VXL_OK;
+    if (desc->name_count > 0 && !own->arrays[VXL_CHANNEL_ID].data)
+        return refuse(own->context, "names need the id channel");
+    return vxl_take_named_ids(own->context, desc->names, desc->name_count, &own->names);
 }
 
 static vxl_status add_cell(cell_volume *own, uint64_t element, const uint32_t cell[3]) {

@@ -9,6 +9,18 @@ vxl_status vxl_add_id_name(vxl_context *context, vxl_id_names *names, uint32_t i
     return VXL_APPEND(context, names->all, &entry, 1);
 }
 
+vxl_status vxl_take_named_ids(vxl_context *context, const vxl_named_id *given, uint64_t count,
+                              vxl_id_names *names) {
+    for (uint64_t i = 0, last = 0; i < count; last = given[i++].id) {
+        if (!given || given[i].id <= last || !given[i].name)
+            return VXL_FAIL(context, VXL_ERROR_ARGUMENT,
+                            "vxl_named_id: names need ids that rise from 1 or more, and a text");
+        VXL_TRY(vxl_struct_refuse(context, "vxl_named_id", given[i].reserved));
+        VXL_TRY(vxl_add_id_name(context, names, given[i].id, given[i].name));
+    }
+    return VXL_OK;
+}
+
 vxl_status vxl_copy_id_names(vxl_context *context, const vxl_id_names *names, vxl_id_names *copy) {
     if (!names)
         return VXL_OK;

@@ -34,6 +34,7 @@ enum { VXL_FORMATS(VXL_NUMBER_FORMAT) VXL_MOST_JOB_FORMATS };
  * vxl_read_lengths(). */
 typedef struct vxl_batch_job {
     const char *path;
+    bool has_file; /* otherwise it was given as text, and `path` is only a name in a folder */
     json_t *document;
     vxl_texts texts; /* what its other fields point to */
     const char *source, *destination;

@@ -257,9 +257,12 @@ static vxl_status read_values(vxl_context *context, vxl_batch_job *job) {
     return find_signature(context, job);
 }
 
-vxl_status vxl_batch_job_read(vxl_context *context, const char *path, vxl_batch_job *job) {
-    *job = (vxl_batch_job){path};
-    VXL_TRY(vxl_read_json(context, path, MOST_JOB_MIB, &job->document));
-    const vxl_status status = read_values(context, job);
+vxl_status vxl_batch_job_read(vxl_context *context, const char *path, const char *text, vxl_batch_job *job) {
+    *job = (vxl_batch_job){path, .has_file = !text};
+    if (!text)
+        VXL_TRY(vxl_read_json(context, path, MOST_JOB_MIB, &job->document));
+    vxl_status status = text ? vxl_parse_json_object(context, text, strlen(text), &job->document) : VXL_OK;
+    if (status == VXL_OK)
+        status = read_values(context, job);
     return status == VXL_OK ? VXL_OK : VXL_FAIL(context, status, "%s: %s", path, context->message);
 }

@@ -4,6 +4,8 @@
 #include "base/json.h"
 #include "base/list.h"
 
+/* Fails unless the UTF-8 text is one JSON object. */
+vxl_status vxl_parse_json_object(vxl_context *context, const char *text, size_t bytes, json_t **document);
 /* Reads a file of UTF-8 or UTF-16, and fails unless it holds one JSON object. */
 vxl_status vxl_read_json(vxl_context *context, const char *path, size_t most_mib, json_t **document);
 

@@ -32,12 +32,13 @@ static vxl_status relative_path(vxl_context *context, const char *from, const ch
 vxl_status vxl_find_job_paths(vxl_context *context, const vxl_batch_job *job, vxl_job_paths *paths) {
     vxl_file_name from;
     VXL_TRY(resolve_folder(context, job->destination, strlen(job->destination), &from));
+    const size_t sources =
+        vxl_is_folder(job->source) ? strlen(job->source) : vxl_path_folder_length(job->source);
+    VXL_TRY(relative_path(context, from.text, job->source, sources, "", &paths->sources));
+    if (!job->has_file) /* such jobs may all have one name, so their sources tell them apart */
+        return vxl_name_file(context, &paths->job, "%s%s", paths->sources.text, job->source + sources);
     const size_t folder = vxl_path_folder_length(job->path);
-    VXL_TRY(relative_path(context, from.text, job->path, folder, job->path + folder, &paths->job));
-    return relative_path(context, from.text, job->source,
-                         vxl_is_folder(job->source) ? strlen(job->source)
-                                                    : vxl_path_folder_length(job->source),
-                         "", &paths->sources);
+    return relative_path(context, from.text, job->path, folder, job->path + folder, &paths->job);
 }
 
 json_t *vxl_describe_provenance(const vxl_job_paths *paths, const char *name) {

@@ -1,6 +1,7 @@
 #include "formats/writing.h"
 
 #include "formats/arrays/slope.h"
+#include "formats/replacing.h"
 #include "octree/decoder.h"
 #include "volume/editing/regions.h"
 #include "volume/voxels.h"
@@ -10,7 +11,8 @@
 static vxl_status check_options(vxl_context *context, const vxl_destination *destination) {
     const vxl_save_options *options = &destination->options;
     VXL_TRY(vxl_struct_refuse(context, "vxl_save_options",
-                              options->flags & ~(uint32_t)(VXL_SAVE_DAG | VXL_SAVE_DITHER | VXL_SAVE_FORCE)));
+                              options->flags & ~(uint32_t)(VXL_SAVE_DAG | VXL_SAVE_DITHER | VXL_SAVE_FORCE |
+                                                           VXL_SAVE_SPARE_MODELS)));
     VXL_TRY(vxl_struct_refuse(context, "vxl_save_options",
                               options->channels >> VXL_CHANNEL_COUNT | options->reserved));
     const struct {
@@ -187,6 +189,8 @@ static vxl_status save(vxl_context *context, vxl_volume *volume, const char *pat
     vxl_written written;
     vxl_status status =
         (memory ? vxl_read_destination : vxl_destination_of)(context, path, options, &destination);
+    if (status == VXL_OK && !memory && destination.options.flags & VXL_SAVE_SPARE_MODELS)
+        status = vxl_spare_others(context, &destination);
     if (status == VXL_OK)
         status = vxl_progress(context, VXL_STAGE_WRITE, 0);
     if (status == VXL_OK)

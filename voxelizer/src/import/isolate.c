@@ -2,7 +2,6 @@
 
 #include "import/readers.h"
 #include "platform/process.h"
-#include "platform/thread.h"
 #include "scene/baked/baked.h"
 
 /* The child's limits. They grow with the bytes that it reads, and allow for compressed files and for IFC's
@@ -33,16 +32,6 @@ typedef struct child_process {
     size_t messages_to_skip; /* how many the children that it replaces have already logged */
     size_t messages;
 } child_process;
-
-static vxl_mutex assimp_lock;
-
-void vxl_lock_assimp(void) {
-    vxl_mutex_lock(&assimp_lock);
-}
-
-void vxl_unlock_assimp(void) {
-    vxl_mutex_unlock(&assimp_lock);
-}
 
 /* The pipe carries reports, each followed by its text. The scene follows a last report of VXL_OK. */
 typedef struct report {
@@ -77,7 +66,7 @@ static void allow(uint64_t bytes_read) {
 }
 
 static void run_child(void *argument, vxl_file pipe) {
-    vxl_unlock_assimp();
+    vxl_unlock_foreign_code();
     const child_process *child = argument;
     vxl_import *import = child->import;
     vxl_context own = {
@@ -158,11 +147,11 @@ vxl_status vxl_explain_death(vxl_context *context, const char *name, vxl_process
 
 /* Starts the child, logs its messages, receives its scene, and ends it. */
 static vxl_status run_once(vxl_import *import, child_process *child) {
-    vxl_lock_assimp();
+    vxl_lock_foreign_code();
     child->has_started = vxl_child_start(&child->process, run_child, child);
     if (!child->has_started)
         vxl_set_message(import->context, "cannot start a process to read it: %s", vxl_last_error().text);
-    vxl_unlock_assimp();
+    vxl_unlock_foreign_code();
     if (!child->has_started)
         return VXL_ERROR_MEMORY;
     vxl_mapping baked = {0};

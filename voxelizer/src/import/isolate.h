@@ -4,11 +4,6 @@
 #include "import/import.h"
 #include "platform/process.h"
 
-/* Held while Assimp runs in the caller's process: its last error belongs to the whole process, and a child
- * that was forked meanwhile could inherit one of its locks. */
-void vxl_lock_assimp(void);
-void vxl_unlock_assimp(void);
-
 typedef struct vxl_isolated_reader {
     const char *name; /* for messages, such as "Assimp" */
     vxl_status (*read)(vxl_import *import,

@@ -37,9 +37,21 @@ size_t vxl_child_read(vxl_child *child, void *data, size_t bytes, int millisecon
 /* Waits for the child to end, having killed it if `kills` is set and its pipe is open. */
 vxl_process_end vxl_child_end(vxl_child *child, bool kills);
 
+/* Held while a library such as Assimp runs in this process, and while a child starts. Its last error belongs
+ * to the whole process, and a child that was forked meanwhile could inherit one of its locks. */
+void vxl_lock_foreign_code(void);
+void vxl_unlock_foreign_code(void);
+
+/* Differs between a process and one that it forks. */
+uint64_t vxl_process_id(void);
+
 /* The calls below concern a whole program, so the library itself never makes them. This one handles Ctrl-C
  * and other requests to stop. A signal that is ignored, as under nohup, stays so. */
 void vxl_handle_stop_signals(void (*handler)(int));
 /* A closed pipe or a limit on file size then makes the write fail, which can be reported. */
 void vxl_ignore_write_signals(void);
+/* For a program that forks while its other threads may be in the library. The first waits until they hold
+ * none of the library's locks, and both processes must call the second. */
+void vxl_before_fork(void);
+void vxl_after_fork(void);
 bool vxl_stderr_is_terminal(void);

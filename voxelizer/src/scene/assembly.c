@@ -135,6 +135,7 @@ static double take_origin(vxl_scene *assembly, const vxl_scene *model) {
     const double unit = model->origin.metres_per_unit;
     origin->metres_per_unit = origin->metres_per_unit > 0 ? origin->metres_per_unit : unit;
     const double factor = unit > 0 ? unit / origin->metres_per_unit : 1;
+    assembly->has_turned_model |= model->conversion.axes[0] != 0;
     origin->vertices += model->origin.vertices;
     origin->step = vxl_max(origin->step, model->origin.step * factor);
     if (model->conversion.rounding > assembly->conversion.rounding)

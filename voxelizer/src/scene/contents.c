@@ -19,7 +19,8 @@ vxl_status vxl_scene_get_info(vxl_context *context, const vxl_scene *scene, vxl_
                             .animations = (uint32_t)scene->animations.count,
                             .source_vertices = scene->origin.vertices,
                             .metres_per_unit = scene->origin.metres_per_unit,
-                            .points = vxl_count_points(&scene->clouds)};
+                            .points = vxl_count_points(&scene->clouds),
+                            .was_turned = scene->conversion.axes[0] != 0 || scene->has_turned_model};
     for (size_t i = 0; i < scene->meshes.count; i++)
         facts.vertices += scene->meshes.at[i].is_posed ? 0 : scene->meshes.at[i].vertex_count;
     if (!vxl_scene_is_empty(scene)) {

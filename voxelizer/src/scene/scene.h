@@ -39,13 +39,14 @@ struct vxl_scene {
 #undef VXL_DECLARE_ARRAY
     VXL_LIST(uint32_t) instance_ids; /* for the id channel; instances past its end have none */
     const vxl_id_names *id_names;    /* may be NULL; not owned */
-    vxl_id_names *own_id_names;      /* what that points to, if the scene was loaded with ids */
+    vxl_id_names *own_id_names;      /* what that points to, if the scene has names of its own */
     bool has_automatic_ids;          /* they come from a vxl_ids, so their order is nobody's choice */
     vxl_clouds clouds;               /* the totals' bounds include them */
     vxl_totals totals;
     vxl_origin origin;
     vxl_conversion conversion;
     bool is_assembly;          /* each root node stands for one model's file */
+    bool has_turned_model;     /* of an assembly: the conversion of one of its models has a turn */
     bool is_turned;            /* it has been mirrored and rotated for its job's grid */
     vxl_patches patches;       /* sorted; only a scene that was loaded for one job has any */
     vxl_texts files;           /* the paths that the scene was read from */

@@ -248,9 +248,9 @@ static vxl_status run_and_listen(assimp_run *run, const struct aiScene **theirs)
         vxl_assimp.aiDetachLogStream(&listener);
         import->allow(UINT64_MAX);
     } else {
-        vxl_lock_assimp();
+        vxl_lock_foreign_code();
         status = run_assimp(run, theirs);
-        vxl_unlock_assimp();
+        vxl_unlock_foreign_code();
     }
     vxl_table_free(&run->opened);
     return status;

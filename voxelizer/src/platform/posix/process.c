@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <poll.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,6 +17,20 @@ enum { PIPE_BYTES = 1 << 20 };
 /* Set only in a child: the limits that it inherited, and the address space that it started with. */
 static struct rlimit inherited[RLIM_NLIMITS];
 static double bytes_at_start;
+
+static pthread_mutex_t foreign_code_lock = PTHREAD_MUTEX_INITIALIZER;
+
+void vxl_lock_foreign_code(void) {
+    pthread_mutex_lock(&foreign_code_lock);
+}
+
+void vxl_unlock_foreign_code(void) {
+    pthread_mutex_unlock(&foreign_code_lock);
+}
+
+uint64_t vxl_process_id(void) {
+    return (uint64_t)getpid();
+}
 
 void vxl_limit_child(uint8_t resource, double most) {
     struct rlimit limit = inherited[resource];
@@ -149,6 +164,16 @@ void vxl_handle_stop_signals(void (*handler)(int)) {
 void vxl_ignore_write_signals(void) {
     signal(SIGXFSZ, SIG_IGN);
     signal(SIGPIPE, SIG_IGN);
+}
+
+void vxl_before_fork(void) {
+    vxl_lock_foreign_code();
+    vxl_lock_forking();
+}
+
+void vxl_after_fork(void) {
+    vxl_unlock_forking();
+    vxl_unlock_foreign_code();
 }
 
 bool vxl_stderr_is_terminal(void) {

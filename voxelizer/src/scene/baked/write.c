@@ -70,21 +70,28 @@ static vxl_status write_pieces(vxl_context *context, const char *path, vxl_file 
     return write_part(file, gzip, NULL, 0) ? VXL_OK : vxl_file_error(context, "write", path);
 }
 
-vxl_status vxl_baked_write(vxl_context *context, const vxl_scene *scene, const char *path, vxl_file file,
-                           vxl_packing packing) {
-    vxl_baked_header header = {.magic = VXL_BAKED_MAGIC,
-                               .version = VXL_LATEST_BAKED_VERSION,
-                               .bytes = sizeof header,
-                               .totals = scene->totals,
-                               .origin = scene->origin,
-                               .conversion = scene->conversion};
-    piece pieces[PIECE_COUNT] = {{&header, sizeof header}};
+/* The first piece is the header. */
+static void list_pieces(const vxl_scene *scene, vxl_packing packing, vxl_baked_header *header,
+                        piece pieces[PIECE_COUNT]) {
+    *header = (vxl_baked_header){.magic = VXL_BAKED_MAGIC,
+                                 .version = VXL_LATEST_BAKED_VERSION,
+                                 .bytes = sizeof *header,
+                                 .totals = scene->totals,
+                                 .origin = scene->origin,
+                                 .conversion = scene->conversion};
+    pieces[0] = (piece){header, sizeof *header};
 #define ADD_SECTION(type, name)                                                                              \
-    add_section(&header, pieces, VXL_SECTION_##name, scene->name.at, scene->name.count, sizeof(type));
+    add_section(header, pieces, VXL_SECTION_##name, scene->name.at, scene->name.count, sizeof(type));
     VXL_SCENE_ARRAYS(ADD_SECTION)
     if (packing != VXL_BETWEEN_PROCESSES)
-        header.checksum = checksum_of(pieces);
+        header->checksum = checksum_of(pieces);
+}
 
+vxl_status vxl_baked_write(vxl_context *context, const vxl_scene *scene, const char *path, vxl_file file,
+                           vxl_packing packing) {
+    vxl_baked_header header;
+    piece pieces[PIECE_COUNT];
+    list_pieces(scene, packing, &header, pieces);
     if (packing != VXL_GZIP_FILE)
         return write_pieces(context, path, file, NULL, pieces, header.bytes);
     z_stream gzip = {0};
@@ -107,10 +114,14 @@ vxl_status vxl_check_baked_name(vxl_context *context, const char *path) {
     return VXL_OK;
 }
 
+static vxl_status refuse_clouds(vxl_context *context, const vxl_scene *scene) {
+    return vxl_refuse_clouds(context, &scene->clouds, "baking",
+                             "voxelize it as it is, or keep it as a binary .ply, which is read as fast");
+}
+
 vxl_status vxl_baked_save(vxl_context *context, const vxl_scene *scene, const char *path, bool is_durable,
                           uint64_t *bytes) {
-    VXL_TRY(vxl_refuse_clouds(context, &scene->clouds, "baking",
-                              "voxelize it as it is, or keep it as a binary .ply, which is read as fast"));
+    VXL_TRY(refuse_clouds(context, scene));
     VXL_TRY(vxl_progress(context, VXL_STAGE_WRITE, 0));
     vxl_output output;
     vxl_status status = vxl_output_open(context, path, &output);
@@ -125,11 +136,32 @@ vxl_status vxl_baked_save(vxl_context *context, const vxl_scene *scene, const ch
     return vxl_output_close(context, &output, status);
 }
 
+static void warn_of_ids(vxl_context *context, const vxl_scene *scene, const char *name) {
+    if (scene->instance_ids.count > 0)
+        vxl_log(context, VXL_LOG_WARNING, "%s: a baked scene holds no object ids, so they are left out",
+                name);
+}
+
 vxl_status vxl_scene_save(vxl_context *context, const vxl_scene *scene, const char *path) {
     VXL_REQUIRE(context, scene && path);
     VXL_TRY(vxl_check_baked_name(context, path));
-    if (scene->instance_ids.count > 0)
-        vxl_log(context, VXL_LOG_WARNING, "%s: a baked scene holds no object ids, so they are left out",
-                path);
+    warn_of_ids(context, scene, path);
     return vxl_baked_save(context, scene, path, false, &(uint64_t){0});
+}
+
+vxl_status vxl_scene_save_memory(vxl_context *context, const vxl_scene *scene, void **data, uint64_t *bytes) {
+    VXL_REQUIRE_TO_CREATE(context, data, scene && bytes);
+    *bytes = 0;
+    VXL_TRY(refuse_clouds(context, scene));
+    warn_of_ids(context, scene, ".vxb");
+    vxl_baked_header header;
+    piece pieces[PIECE_COUNT];
+    list_pieces(scene, VXL_PLAIN_FILE, &header, pieces);
+    void *end = *data = malloc(header.bytes);
+    if (!end)
+        return VXL_OUT_OF_MEMORY(context);
+    for (size_t i = 0; i < PIECE_COUNT; i++)
+        end = vxl_mempcpy(end, pieces[i].data, pieces[i].bytes);
+    *bytes = header.bytes;
+    return VXL_OK;
 }

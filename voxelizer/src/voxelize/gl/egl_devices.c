@@ -1,11 +1,19 @@
 /* Goes through EGL's devices in the order of preference, to open the best or to list them. */
 #include "voxelize/gl/egl_devices.h"
 
+#include "platform/process.h"
 #include "voxelize/gl/device.h"
 
 #include <egl_context.h>
 #include <stdio.h>
 #include <thread_pool.h>
+
+/* A forked process has its parent's driver without the driver's threads, and would hang in it. */
+static bool has_parents_driver(void) {
+    static _Atomic uint64_t first_user;
+    uint64_t user = 0;
+    return !atomic_compare_exchange_strong(&first_user, &user, vxl_process_id()) && user != vxl_process_id();
+}
 
 /* Loads EGL at run time, so that the CPU path runs where no GL is installed. It is never unloaded, since
  * drivers leave threads and exit handlers behind. */
@@ -13,7 +21,8 @@ static bool load_egl(vxl_egl *egl) {
     static PFNEGLGETPROCADDRESSPROC find;
     static _Atomic bool is_loaded;
     *egl = (vxl_egl){0};
-    return vxl_load_functions("libEGL.so.1", "eglGetProcAddress\0", (void *)&find, &is_loaded,
+    return !has_parents_driver() &&
+           vxl_load_functions("libEGL.so.1", "eglGetProcAddress\0", (void *)&find, &is_loaded,
                               &(vxl_cause){0}) &&
            vxl_egl_load(egl, find);
 }
@@ -46,6 +55,10 @@ static bool open_best(vxl_context *context, vxl_egl *egl, bool needs_hardware, v
 }
 
 vxl_status vxl_open_egl_device(vxl_context *context, int wanted, vxl_egl *egl, vxl_device *device) {
+    if (has_parents_driver())
+        return VXL_FAIL(context, VXL_ERROR_DEVICE,
+                        "this process was forked from one that had used the GPU's driver, which cannot be "
+                        "shared; start it afresh, as \"spawn\" does, or use " VXL_NAME("device=cpu"));
     const bool has_egl = load_egl(egl);
     if (wanted < 0 ? open_best(context, egl, wanted == VXL_BEST_HARDWARE, device)
                    : wanted < egl->device_count && open_device(context, egl, wanted, device))

@@ -1,0 +1,152 @@
+"""A native volume from the caller's coordinates or dense arrays."""
+
+from collections.abc import Mapping
+from ctypes import byref
+from typing import Any
+
+import numpy as np
+
+from . import _structs as c
+from ._arrays import MOST_UINT32, Array, Strided, as_indices, as_numbers, as_rows, require_range
+from ._channels import BY_NAME, CHANNELS, COLOUR, Channel
+from ._context import Session
+from ._errors import ArgumentError, LimitError
+from ._model import named_ids
+from ._native import Handle, library
+
+_GREY = 200
+_PROPERTIES = ("origin", "voxel_size", "metres_per_unit", "id_names", "band")
+Arrays = dict[Channel, Array]
+
+
+def take_channels(keywords: Mapping[str, Any]) -> Arrays:
+    for name in keywords:
+        if name not in BY_NAME and name not in _PROPERTIES:
+            known = ", ".join([*(channel.array_name for channel in CHANNELS), *_PROPERTIES])
+            raise TypeError(f"unexpected keyword argument {name!r}; there are {known}")
+    return {
+        BY_NAME[name]: as_numbers(value, name)
+        for name, value in keywords.items()
+        if name in BY_NAME and value is not None
+    }
+
+
+def _spread(channel: Channel, values: Array, cells: tuple[int, ...]) -> Array:
+    """Checks that there is a value for each cell, or one for all."""
+    has_alpha = channel.name == "color" and values.shape[-1:] == (4,)
+    shape = (4,) if has_alpha else channel.shape
+    if values.shape not in (shape, cells + shape):
+        raise ArgumentError(f"{channel.array_name} must have the shape {cells + shape}, not {values.shape}")
+    return np.broadcast_to(values, cells + shape)
+
+
+def _triple(value: object, name: str) -> Array:
+    array = as_numbers(value, name)
+    if array.shape not in ((), (3,)) or not np.isfinite(array).all():
+        raise ArgumentError(f"{name} must be three finite numbers, not {value!r}")
+    return np.broadcast_to(array, 3)
+
+
+def _positive(keywords: Mapping[str, Any], name: str, default: float) -> float:
+    if keywords.get(name) is None:
+        return default
+    number = as_numbers(keywords[name], name)
+    if number.shape or not 0 < number <= (np.inf if name == "band" else np.finfo(float).max):
+        raise ArgumentError(f"{name} must be one positive number, not {keywords[name]!r}")
+    return float(number)
+
+
+def _describe(desc: c.VoxelsDesc, arrays: Arrays, keywords: Mapping[str, Any]) -> None:
+    has_origin = keywords.get("origin") is not None
+    has_distance = BY_NAME["distance"] in arrays
+    desc.origin = tuple(_triple(keywords["origin"], "origin").tolist()) if has_origin else (0, 0, 0)
+    desc.metres_per_unit = _positive(keywords, "metres_per_unit", 0)
+    # Distances are in a unit of their own, so nothing is assumed for them.
+    desc.voxel_size = _positive(keywords, "voxel_size", 0 if has_distance else 1)
+    if not desc.voxel_size and (has_origin or desc.metres_per_unit):
+        raise ArgumentError("with a distance, origin and metres_per_unit need voxel_size")
+    desc.band = _positive(keywords, "band", 0)
+    if desc.band and not has_distance:
+        raise ArgumentError("band needs distance")
+    names = keywords.get("id_names")
+    names = dict(names if isinstance(names, Mapping) else enumerate(() if names is None else names, 1))
+    if names and BY_NAME["id"] not in arrays:
+        raise ArgumentError("id_names needs ids")
+    require_range(
+        as_indices(as_numbers(list(names), "the keys of id_names"), "the keys of id_names"),
+        "the keys of id_names",
+        1,
+        MOST_UINT32,
+    )
+    desc.names, desc.name_count = named_ids({int(id): name for id, name in names.items()}), len(names)
+
+
+def create_sparse(coords: object, size: object, arrays: Arrays, keywords: Mapping[str, Any]) -> Handle:
+    cells = as_indices(as_rows(coords, "coords"), "coords", c.MAX_SIDE - 1)
+    sides = _triple(cells.max(axis=0, initial=0) + 1 if size is None else size, "size")
+    if sides.max() > c.MAX_SIDE:
+        raise LimitError(f"a side of the grid is at most 65,536, not {sides.max()}")
+    require_range(sides, "size", 1, c.MAX_SIDE)
+    packed = {
+        channel.name: channel.pack(_spread(channel, values, (len(cells),)), channel.array_name)
+        for channel, values in arrays.items()
+    }
+    if "alpha" in packed:
+        colours = packed.get("color", np.uint32(_GREY * 0x010101)) & np.uint32(0xFFFFFF)
+        packed["color"] = colours | np.maximum(packed.pop("alpha") // 2, 1).astype(np.uint32) << 24
+    strided = Strided()
+    channels = (c.Array * (CHANNELS[-1].number + 1))()
+    for name, values in packed.items():
+        channels[BY_NAME[name].number] = strided(values)
+    desc = c.VoxelsDesc(
+        size=tuple(as_indices(sides, "size").tolist()),
+        cell_count=len(cells),
+        cells=strided(cells),
+        channels=channels,
+        channel_count=len(channels),
+    )
+    _describe(desc, arrays, keywords)
+    voxels = Handle(library.vxl_voxels_destroy)
+    with Session() as call:
+        call(library.vxl_voxels_create, byref(desc), byref(voxels))
+    return voxels
+
+
+def _occupancy_of(array: Array, arrays: Arrays) -> Array:
+    """Adds to `arrays` what the array holds beyond occupancy."""
+    if array.ndim == 4 and array.shape[3] in (3, 4):
+        arrays.setdefault(CHANNELS[COLOUR], array)
+        return np.asarray(array[..., 3] != 0 if array.shape[3] == 4 else array.any(axis=3))
+    if array.ndim != 3:
+        raise ArgumentError(
+            f"the array must have the shape (X, Y, Z), or (X, Y, Z, 3 or 4) for colours, not {array.shape}"
+        )
+    filled = array if array.dtype.kind == "b" else np.asarray(array != 0)
+    if filled is not array and (array != filled).any():
+        if array.dtype.kind == "f" or array.min() < 0:
+            raise ArgumentError(
+                "the array is neither occupancy nor labels; give a threshold such as array > 0.5, or "
+                "name its meaning, as in from_dense(distance=array) or from_dense(coverage=array)"
+            )
+        arrays.setdefault(BY_NAME["id"], array)
+    return filled
+
+
+def create_dense(array: object, arrays: Arrays, keywords: Mapping[str, Any]) -> Handle:
+    distance = arrays.get(BY_NAME["distance"])
+    if array is None and distance is not None:
+        # As in a dense file, a value of the band's whole width stands for a cell beyond it.
+        far = _positive(keywords, "band", np.inf) * _positive(keywords, "voxel_size", np.inf)
+        array = np.ones(distance.shape, bool) if far == np.inf else ~(np.abs(distance) >= np.float32(far))
+    elif array is None:
+        telling = [arrays[BY_NAME[name]] != 0 for name in ("coverage", "id") if BY_NAME[name] in arrays]
+        if not telling:
+            raise TypeError("from_dense() needs an array, or one of distance, coverage and ids")
+        array = telling[0]
+    filled = _occupancy_of(as_numbers(array, "the array"), arrays)
+    if 0 in filled.shape:
+        raise ArgumentError(f"the array has no cells: its shape is {filled.shape}")
+    if max(filled.shape) > c.MAX_SIDE:
+        raise LimitError(f"a side of the grid is at most 65,536, not {max(filled.shape)}")
+    sparse = {channel: _spread(channel, values, filled.shape)[filled] for channel, values in arrays.items()}
+    return create_sparse(np.argwhere(filled), filled.shape, sparse, keywords)
