@@ -1,14 +1,12 @@
 """What signed distance and coverage cost, beside OpenVDB and libigl."""
 
-import shutil
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
 import models
 from measure import Measurement, NoResult
 from ours import Run, Voxelizer
-from peers import Peer, driver, openvdb_with
+from peers import Peer, conda_python, driver, openvdb_with
 from scaling import Case, best_in_turns
 from workloads import ARRAYS_FILE, MODEL_FILE, Workload, prepare
 
@@ -25,13 +23,8 @@ class Fields:
 
 
 def libigl(work: Path) -> Peer:
-    """Debian has no libigl for Python, so this installs conda-forge's if micromamba is there."""
-    folder = work / "igl"
-    if not folder.exists() and shutil.which("micromamba"):
-        subprocess.run(["micromamba", "create", "-y", "-q", "-p", folder, "-c", "conda-forge", "igl",
-                        "numpy"], stdout=subprocess.DEVNULL, check=False)
     return Peer("libigl", "dense distance, signed by fast winding numbers",
-                [[str(folder / "bin/python"), driver("igl"), ARRAYS_FILE, "{size}", "out.npy"]], "out.npy")
+                [[str(conda_python(work)), driver("igl"), ARRAYS_FILE, "{size}", "out.npy"]], "out.npy")
 
 
 def time_peer(peer: Peer, inputs: Path, size: int, runs: int) -> tuple[str, Measurement | NoResult]:

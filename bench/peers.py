@@ -2,6 +2,7 @@
 
 import importlib.util
 import shutil
+import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -38,6 +39,15 @@ class Peer:
 
 def driver(name: str) -> str:
     return str(Path(__file__).resolve().with_name(f"{name}_driver.py"))
+
+
+def conda_python(work: Path) -> Path:
+    """Debian has no libigl or trimesh for Python, so this installs conda-forge's if micromamba is there."""
+    folder = work / "conda"
+    if not folder.exists() and shutil.which("micromamba"):
+        subprocess.run(["micromamba", "create", "-y", "-q", "-p", folder, "-c", "conda-forge", "igl", "numpy",
+                        "pip", "scipy", "trimesh"], stdout=subprocess.DEVNULL, check=False)
+    return folder / "bin/python"
 
 
 def openvdb_with(half_width: int) -> Peer:

@@ -10,6 +10,7 @@ import batches
 import colours
 import fields
 import formats
+from arrays import Timing
 from frames import HEIGHT, WIDTH, Frames
 from loading import Load
 from measure import Measurement, NoResult
@@ -223,3 +224,12 @@ def print_frames(drawn: Frames, runs: int) -> None:
                  for column in ("ms", f"/ {first.size}", "million rays/s")],
                 {f"bunny-{frame.size}": cells(frame.lit_seconds, first.lit_seconds)
                  + cells(frame.flat_seconds, first.flat_seconds) for frame in drawn.by_size})
+
+
+def print_arrays(timings: list[Timing], runs: int) -> None:
+    print_table("Python, from arrays to arrays", f"In one process, best of {runs}; a slow peer runs once.",
+                ["Call", "Cells filled or inside", "Peer", "Its cells", "Times faster"],
+                {timed.name: [f"{timed.seconds * 1000:.2f} ms", f"{timed.cells:,}",
+                              *([f"{timed.peer}: {timed.peer_seconds:.2f} s", f"{timed.peer_cells:,}",
+                                 f"{timed.peer_seconds / timed.seconds:.0f}"] if timed.peer else [])]
+                 for timed in timings})

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
+import arrays
 import batches
 import colours
 import fields
@@ -21,8 +22,8 @@ from models import BUNNY
 from ours import Voxelizer
 from peers import PEERS, Peer
 from plot import plot_scaling
-from report import (Result, print_batches, print_colours, print_fields, print_formats, print_frames,
-                    print_loading, print_points, print_report, print_scaling, print_shapes)
+from report import (Result, print_arrays, print_batches, print_colours, print_fields, print_formats,
+                    print_frames, print_loading, print_points, print_report, print_scaling, print_shapes)
 from workloads import MODEL_FILE, WORKLOADS, Workload, prepare
 
 BUILD = Path(__file__).resolve().parent.parent / "build"
@@ -31,7 +32,7 @@ Outcome = TypeVar("Outcome")
 
 def parse_arguments() -> argparse.Namespace:
     names = [*(workload.name for workload in WORKLOADS), scaling.NAME, shapes.NAME, colours.NAME,
-             fields.NAME, formats.NAME, batches.NAME, loading.NAME, points.NAME, frames.NAME]
+             fields.NAME, formats.NAME, batches.NAME, loading.NAME, points.NAME, frames.NAME, arrays.NAME]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--voxelizer", type=Path, default=BUILD / "bin/voxelizer", metavar="PROGRAM",
                         help="the command to time (default: build/bin/voxelizer)")
@@ -39,7 +40,7 @@ def parse_arguments() -> argparse.Namespace:
                         help="where the workloads run; may be repeated (default: cpu and gpu)")
     parser.add_argument("--model", action="append", type=Path, default=[], metavar="FILE",
                         help=f"one more model for {scaling.NAME}, {shapes.NAME}, {colours.NAME}, "
-                        f"{fields.NAME} and {formats.NAME}; may be repeated")
+                        f"{fields.NAME}, {formats.NAME} and {arrays.NAME}; may be repeated")
     parser.add_argument("--runs", type=int, default=5, metavar="N", help="timed runs (default: 5)")
     parser.add_argument("--only", action="append", choices=names, metavar="NAME",
                         help=f"a workload to run; may be repeated: {', '.join(names)}")
@@ -108,7 +109,8 @@ def main() -> int:
         batches.NAME: lambda: print_batches(batches.time_batches(voxelizer, runs), runs),
         loading.NAME: lambda: print_loading(loading.time_loading(voxelizer, runs), runs),
         points.NAME: lambda: print_points(points.time_points(voxelizer, bool(peers), runs), runs),
-        frames.NAME: lambda: print_frames(frames.time_frames(voxelizer, runs), runs)}
+        frames.NAME: lambda: print_frames(frames.time_frames(voxelizer, runs), runs),
+        arrays.NAME: lambda: print_arrays(arrays.time_arrays(voxelizer.work, own, bool(peers), runs), runs)}
     for name, report in sections.items():
         if (not arguments.only or name in arguments.only) and isinstance(attempt(name, report), NoResult):
             return 1

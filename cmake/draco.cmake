@@ -39,8 +39,9 @@ function(voxelizer_use_draco)
                 $<$<BOOL:${VOXELIZER_WARNINGS_AS_ERRORS}>:-Werror> -idirafter "${VOXELIZER_DRACO_INCLUDE_DIR}"
                 -r -nostdlib "${wrapper}.cpp" "${VOXELIZER_DRACO_LIBRARY}" -l:libstdc++.a -lgcc_eh
                 -Wl,--force-group-allocation,--gc-sections,-u,vxl_draco_decode,-u,vxl_draco_free -o "${object}.part"
-        # C++ has "unique" symbols, which must be weak before they can be made local.
-        COMMAND "${CMAKE_OBJCOPY}" --weaken "${object}.part"
+        # C++ has "unique" symbols, which must be weak before they can be made local. The name arc4random is left over
+        # from code that was dropped, and would make every build need glibc 2.36.
+        COMMAND "${CMAKE_OBJCOPY}" --weaken --strip-unneeded-symbol=arc4random "${object}.part"
         COMMAND "${CMAKE_OBJCOPY}" --wildcard --keep-global-symbol=vxl_draco_* "${object}.part" "${object}"
         DEPENDS "${wrapper}.cpp" "${wrapper}.h" "${VOXELIZER_DRACO_LIBRARY}" VERBATIM COMMAND_EXPAND_LISTS)
     add_custom_target(voxelizer_draco DEPENDS "${object}")

@@ -40,3 +40,20 @@ build_from() {
 build() {
     build_from . "$@"
 }
+
+# conda_environment NAME PACKAGE...
+# Installs packages of conda-forge into a folder of their own under build/conda, which it prints.
+conda_environment() {
+    local folder=$PWD/build/conda/$1
+    if [[ $(cat "$folder/installed" 2>/dev/null) != "${*:2}" ]]; then
+        if ! command -v micromamba >/dev/null; then
+            echo "$0 needs micromamba on PATH; install it, and run this again." >&2
+            return 1
+        fi
+        rm -rf "$folder"
+        micromamba create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge \
+            --no-pyc "${@:2}" >&2 || return
+        echo "${*:2}" >"$folder/installed"
+    fi
+    echo "$folder"
+}

@@ -46,7 +46,7 @@ endfunction()
 add_c_tests("${devices}" accuracy alpha api boundaries colour octree overlap regions seen surface_channels textures thin)
 add_c_tests("gpu;cpu" dag scale solid threads volume)
 add_c_tests(auto baked batch coarsen compare deindex devices files grid inside loading mending sheets svo touching)
-add_c_tests(auto channel_queries fbx_materials gltf_reader inputs int128 isolation mtl options)
+add_c_tests(auto channel_queries fbx_materials gltf_reader in_memory inputs int128 isolation mtl options)
 target_sources(test_options PRIVATE ../common/options.c) # which a shared library hides
 target_link_libraries(test_baked PRIVATE PkgConfig::VOXELIZER_ZLIB)
 

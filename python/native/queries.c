@@ -3,7 +3,7 @@
 
 #include <thread_pool.h>
 
-enum { QUERIES_IN_TASK = 4096 };
+enum { QUERIES_IN_TASK = 512 }; /* a ray along the largest grid can take a millisecond */
 
 typedef struct queries {
     void (*answer)(const struct queries *all, uint64_t number);

@@ -26,7 +26,7 @@ def _view_axes(azimuth: float, elevation: float) -> Array:
 
 def _shade(hits: Hits, light: Array) -> Array:
     """Gives the pixels that these samples make, with a transparent background."""
-    brightness = 0.62 + 0.42 * np.maximum(hits.normal @ light, -0.2)
+    brightness = 0.7 + 0.34 * np.maximum(hits.normal @ light, -0.3)
     samples = np.dstack([hits.colors * brightness[..., None], hits.hit])
     sums = sum(
         samples[row::_SAMPLES, column::_SAMPLES] for row in range(_SAMPLES) for column in range(_SAMPLES)

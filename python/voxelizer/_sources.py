@@ -43,11 +43,9 @@ def _is_mesh(source: Any) -> bool:
     if not isinstance(source, tuple | list) or len(source) != 2:
         return False
     first = source[0]
-    return (
-        np.ndim(first) > 1
-        if hasattr(first, "shape")
-        else isinstance(first, tuple | list) and not (first and np.isscalar(first[0]))
-    )
+    if isinstance(first, tuple | list):
+        return not first or np.ndim(first[0]) > 0
+    return np.ndim(first) > 1
 
 
 def _nodes_of(source: Any) -> list[Node]:

@@ -13,6 +13,7 @@ OUTER = {
     "common": ["voxelizer/include", PLATFORM],
     "frontend": ["voxelizer/include", PLATFORM, "common"],
     "voxelizer/cli": ["voxelizer/include", PLATFORM, "common", "frontend"],
+    "python/native": ["voxelizer/include", PLATFORM, "common"],
     "viewer": ["voxelizer/include", PLATFORM, "common", "frontend"],
 }
 

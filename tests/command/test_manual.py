@@ -13,8 +13,8 @@ ROOT = DEMO_MODEL.parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 # What builds or installs the project is scripts/test itself, or tests/packaging does it, as it does
-# with the changes to the source in extending.md.
-BUILDS = re.compile(r"^(scripts/|cmake |sudo |cc |find_package|--- |/\* voxelizer/src/)", re.MULTILINE)
+# with the changes to the source in extending.md. tests/python runs what uses the Python package.
+BUILDS = re.compile(r"^(scripts/|pip |cmake |sudo |cc |find_package|--- |/\* voxelizer/src/)", re.MULTILINE)
 VIEWER = """#!/bin/sh
 case "$*" in *--screenshot*) ;; *) set -- "$@" --screenshot window.png --size 64x64 ;; esac
 exec "$VOXELIZER_BIN/viewer" "$@"
@@ -86,7 +86,8 @@ class Manual(CommandTest):
     def test_each_block_runs(self):
         count = 0
         for page in PAGES:
-            blocks = [block for block in BLOCK.findall(page.read_text()) if not BUILDS.search(block[1])]
+            blocks = [(language, code) for language, code in BLOCK.findall(page.read_text())
+                      if not (BUILDS.search(code) or "import voxelizer" in code or page.name == "python.md")]
             if blocks:
                 self.setUp()
                 self.prepare()

@@ -5,7 +5,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 PLATFORM = ROOT / "voxelizer/src/platform"
-SOURCES = sorted(source for folder in ["voxelizer", "common", "frontend", "viewer"]
+SOURCES = sorted(source for folder in ["voxelizer", "common", "frontend", "python", "viewer"]
                  for source in (ROOT / folder).rglob("*.[ch]"))
 OURS = {source.name for source in SOURCES if PLATFORM.parent not in source.parents}
 OURS |= {"passes.h", "rules.h", "shader_sources.h"}
