@@ -16,8 +16,8 @@ from support import COLLADA, COMMAND, IMAGE, LIGHTHOUSE, RED, ROOT, command, run
 from voxelizer import _channels, _context, _errors, _structs
 
 PACKAGE = Path(voxelizer.__file__).parent
-# What the manylinux policy lets a wheel take from the system.
-OF_THE_SYSTEM = re.compile(r"(ld-linux.*|lib(c|m|dl|pthread|rt|z|expat|gcc_s|stdc\+\+))\.so")
+# What every system has.
+OF_THE_SYSTEM = re.compile(r"(ld-linux.*|lib(c|m|dl|pthread|rt|z|gcc_s|stdc\+\+))\.so")
 
 
 def test_it_is_one_typed_wheel_that_needs_numpy_alone():
