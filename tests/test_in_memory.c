@@ -53,7 +53,7 @@ TEST(a_scene_bakes_to_the_bytes_of_its_file) {
     void *data = NULL;
     uint64_t bytes = 0;
     size_t file_bytes = 0;
-    assert_ok(vxl_scene_save_memory(context, scene, &data, &bytes));
+    assert_ok(vxl_scene_save_memory(context, scene, true, &data, &bytes));
     assert_ok(vxl_scene_save(context, scene, scratch_path("a.vxb")));
     void *file = read_bytes(scratch_path("a.vxb"), &file_bytes);
     assert_int_equal(bytes, file_bytes);
@@ -61,6 +61,47 @@ TEST(a_scene_bakes_to_the_bytes_of_its_file) {
     remove(scratch_path("a.vxb"));
     free(file);
     vxl_free(data);
+
+    vxl_scene *plain = NULL;
+    vxl_scene_info info = {sizeof info};
+    assert_ok(vxl_scene_save_memory(context, scene, false, &data, &bytes));
+    assert_ok(vxl_scene_load_memory(context, data, bytes, ".vxb", NULL, &plain));
+    assert_ok(vxl_scene_get_info(context, plain, &info));
+    assert_true(bytes < file_bytes && info.textures == 0 && info.triangles > 0);
+    vxl_free(data);
+    vxl_scene_destroy(plain);
+    vxl_scene_destroy(scene);
+}
+
+/* Destroys the volume. */
+static void assert_side(vxl_voxels *voxels, bool is_inside) {
+    const vxl_save_options distances = {sizeof distances, .channels = 1 << VXL_CHANNEL_DISTANCE};
+    void *data = NULL;
+    uint64_t bytes = 0;
+    float last = 0;
+    assert_int_equal(vxl_voxels_count(voxels), is_inside);
+    assert_ok(vxl_voxels_save_memory(context, voxels, ".npy", &distances, &data, &bytes));
+    memcpy(&last, (char *)data + bytes - sizeof last, sizeof last);
+    assert_true(last == (is_inside ? -3 : 3));
+    vxl_free(data);
+    vxl_voxels_destroy(voxels);
+}
+
+TEST(a_level_set_without_surface_keeps_its_side) {
+    vxl_scene *scene = box_scene((float[]){0, 0, 0}, (float[]){100, 100, 100});
+    const vxl_shape_options shape = {sizeof shape, .channels = 1 << VXL_CHANNEL_DISTANCE};
+    const vxl_grid around = unit_grid(190, 110, 110);
+    vxl_voxels *whole = volume_with(context, scene, &around, shape);
+    for (uint32_t x = 10; x <= 110; x += 100) {
+        vxl_grid grid = unit_grid(70, 5, 70);
+        memcpy(grid.origin, (double[]){x, 10, 10}, sizeof grid.origin);
+        assert_side(volume_with(context, scene, &grid, shape), x < 100);
+        vxl_voxels *part = NULL;
+        const vxl_operation crop = {VXL_OPERATION_CROP, .box = {x, 10, 10, x + 70, 15, 80}};
+        assert_ok(vxl_voxels_apply(context, whole, &crop, 1, &part));
+        assert_side(part, x < 100);
+    }
+    vxl_voxels_destroy(whole);
     vxl_scene_destroy(scene);
 }
 
@@ -79,7 +120,11 @@ TEST(properties_give_a_unit_names_and_the_ids_of_parts) {
         assert_true(info.metres_per_unit == 0.01 && info.name_count == 2);
         assert_string_equal(info.names[1].name, "core");
         assert_int_equal(vxl_voxels_cell(voxels, VXL_CHANNEL_ID, 8, 8, 8), flags ? 2 : 1);
-        vxl_voxels_destroy(voxels);
+        vxl_voxels *renamed = NULL;
+        assert_ok(vxl_voxels_rename_ids(context, voxels, &(vxl_named_id){9, .name = "spare"}, 1, &renamed));
+        assert_ok(vxl_voxels_get_info(context, renamed, &info));
+        assert_true(info.name_count == 1 && info.names->id == 9);
+        assert_same_voxels(voxels, renamed);
     }
     add_box(scene, 1, 2, 0);
     const struct {
@@ -123,6 +168,7 @@ TEST(a_batch_runs_from_text_in_the_folder_of_its_name) {
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_job_gives_in_memory_what_it_would_write),
                                        cmocka_unit_test(a_scene_bakes_to_the_bytes_of_its_file),
+                                       cmocka_unit_test(a_level_set_without_surface_keeps_its_side),
                                        cmocka_unit_test(properties_give_a_unit_names_and_the_ids_of_parts),
                                        cmocka_unit_test(saving_spares_a_model_if_asked_to),
                                        cmocka_unit_test(a_batch_runs_from_text_in_the_folder_of_its_name)};

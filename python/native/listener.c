@@ -3,6 +3,9 @@
 #include "platform/process.h"
 #include "platform/system.h"
 
+#include <stdio.h>
+#include <string.h>
+
 #define SECONDS_BETWEEN_EVENTS 0.04
 
 static void notify(vxl_py_listener *listener, int32_t event) {
@@ -45,6 +48,15 @@ vxl_status vxl_py_create_context(const vxl_settings *settings, vxl_py_listener *
     options.user = listener;
     options.spellings = spellings;
     return vxl_context_create(&options, context);
+}
+
+static void append_device(void *text, const char *id, const char *name, bool hardware) {
+    const size_t length = strlen(text);
+    snprintf((char *)text + length, VXL_PY_DEVICE_LIST_BYTES - length, "%s %d %s\n", id, hardware, name);
+}
+
+vxl_status vxl_py_list_devices(vxl_context *context, char text[VXL_PY_DEVICE_LIST_BYTES]) {
+    return vxl_list_devices(context, append_device, text);
 }
 
 void vxl_py_before_fork(void) {

@@ -25,6 +25,9 @@ VXL_API vxl_status vxl_py_create_context(const vxl_settings *settings, vxl_py_li
                                          const vxl_spelling *spellings, vxl_context **context);
 /* Returns false if the call is to stop. */
 bool vxl_py_report_progress(void *user, vxl_stage stage, double fraction);
+/* Appends a line for each device to an empty text: its id, 1 for hardware or else 0, and its name. */
+enum { VXL_PY_DEVICE_LIST_BYTES = 1 << 16 };
+VXL_API vxl_status vxl_py_list_devices(vxl_context *context, char text[VXL_PY_DEVICE_LIST_BYTES]);
 /* For os.register_at_fork(). */
 VXL_API void vxl_py_before_fork(void);
 VXL_API void vxl_py_after_fork(void);
@@ -45,12 +48,12 @@ VXL_API bool vxl_py_set_option(vxl_settings *settings, const vxl_option *option,
                                const void *pointer);
 VXL_API void vxl_py_finish_settings(vxl_settings *settings);
 
-/* queries.c. Both run on the threads that the settings ask for. */
+/* queries.c. Both run on the threads that the settings ask for, and stop early if the listener is
+ * cancelled. */
 /* A ray is its origin and its direction. One that misses gets a zeroed hit. */
-VXL_API vxl_status vxl_py_cast_rays(const vxl_settings *settings, vxl_py_listener *listener,
-                                    const vxl_voxels *voxels, uint64_t count, const double *origins,
-                                    const double *directions, double max_distance, vxl_hit *hits);
+VXL_API void vxl_py_cast_rays(const vxl_settings *settings, vxl_py_listener *listener,
+                              const vxl_voxels *voxels, uint64_t count, const double *origins,
+                              const double *directions, double max_distance, vxl_hit *hits);
 /* Calls vxl_voxels_cell() for each x, y and z. */
-VXL_API vxl_status vxl_py_look_up(const vxl_settings *settings, vxl_py_listener *listener,
-                                  const vxl_voxels *voxels, uint64_t count, const uint32_t *cells,
-                                  uint32_t channel, uint32_t *values);
+VXL_API void vxl_py_look_up(const vxl_settings *settings, vxl_py_listener *listener, const vxl_voxels *voxels,
+                            uint64_t count, const uint32_t *cells, uint32_t channel, uint32_t *values);

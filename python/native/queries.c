@@ -27,7 +27,7 @@ static vxl_status answer_some(void *argument, size_t task, const vxl_pool_thread
     return VXL_OK;
 }
 
-static vxl_status answer_all(const vxl_settings *settings, vxl_py_listener *listener, queries all) {
+static void answer_all(const vxl_settings *settings, vxl_py_listener *listener, queries all) {
     const size_t tasks = (all.count + QUERIES_IN_TASK - 1) / QUERIES_IN_TASK;
     const size_t threads = settings->context.threads ? settings->context.threads : vxl_core_count();
     vxl_pool pool;
@@ -36,7 +36,6 @@ static vxl_status answer_all(const vxl_settings *settings, vxl_py_listener *list
     while (goes_on && vxl_pool_step(&pool, tasks, 1))
         goes_on = vxl_py_report_progress(listener, VXL_STAGE_BUILD, (double)pool.started / (double)tasks);
     vxl_pool_stop(&pool);
-    return goes_on ? VXL_OK : VXL_CANCELLED;
 }
 
 static void cast_ray(const queries *all, uint64_t number) {
@@ -45,11 +44,11 @@ static void cast_ray(const queries *all, uint64_t number) {
         all->hits[number] = (vxl_hit){0};
 }
 
-vxl_status vxl_py_cast_rays(const vxl_settings *settings, vxl_py_listener *listener, const vxl_voxels *voxels,
-                            uint64_t count, const double *origins, const double *directions,
-                            double max_distance, vxl_hit *hits) {
-    return answer_all(settings, listener,
-                      (queries){cast_ray, voxels, count, origins, directions, max_distance, hits});
+void vxl_py_cast_rays(const vxl_settings *settings, vxl_py_listener *listener, const vxl_voxels *voxels,
+                      uint64_t count, const double *origins, const double *directions, double max_distance,
+                      vxl_hit *hits) {
+    answer_all(settings, listener,
+               (queries){cast_ray, voxels, count, origins, directions, max_distance, hits});
 }
 
 static void look_up(const queries *all, uint64_t number) {
@@ -57,9 +56,8 @@ static void look_up(const queries *all, uint64_t number) {
     all->values[number] = vxl_voxels_cell(all->voxels, all->channel, cell[0], cell[1], cell[2]);
 }
 
-vxl_status vxl_py_look_up(const vxl_settings *settings, vxl_py_listener *listener, const vxl_voxels *voxels,
-                          uint64_t count, const uint32_t *cells, uint32_t channel, uint32_t *values) {
-    return answer_all(
-        settings, listener,
-        (queries){look_up, voxels, count, .cells = cells, .channel = channel, .values = values});
+void vxl_py_look_up(const vxl_settings *settings, vxl_py_listener *listener, const vxl_voxels *voxels,
+                    uint64_t count, const uint32_t *cells, uint32_t channel, uint32_t *values) {
+    answer_all(settings, listener,
+               (queries){look_up, voxels, count, .cells = cells, .channel = channel, .values = values});
 }

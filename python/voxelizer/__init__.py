@@ -7,7 +7,7 @@ The source may also be a trimesh, `(vertices, faces)` or points. See `voxelize`,
 """
 
 from ._batch import batch
-from ._context import Device, Progress, ProgressBar, devices
+from ._devices import Device, devices
 from ._errors import (
     ArgumentError,
     BatchError,
@@ -24,6 +24,7 @@ from ._errors import (
 )
 from ._jobs import Report, voxelize, voxelize_to_file
 from ._native import library as _library
+from ._progress import Progress, ProgressBar
 from ._queries import Hits
 from ._scene import Scene
 from ._volume import Volume, load

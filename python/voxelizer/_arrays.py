@@ -59,9 +59,9 @@ def require_whole(array: Array, name: str) -> None:
         raise ArgumentError(f"{name} must be whole numbers")
 
 
-def as_indices(array: Array, name: str, most: int = MOST_UINT32) -> Array:
+def as_indices(array: Array, name: str, most: int = MOST_UINT32, least: int = 0) -> Array:
     """Gives uint32, from whole numbers of any type."""
-    require_range(array, name, 0, most)
+    require_range(array, name, least, most)
     require_whole(array, name)
     return array.view(np.uint32) if array.dtype == np.int32 else array.astype(np.uint32, copy=False)
 
@@ -93,7 +93,7 @@ class Strided:
     """Makes vxl_arrays, and keeps what they point to for as long as it lives."""
 
     def __init__(self) -> None:
-        self._kept: list[Array] = []
+        self._pointed_to: list[Array] = []
 
     def __call__(self, array: Array | None) -> c.Array:
         if array is None:
@@ -102,5 +102,5 @@ class Strided:
         has_packed_rows = array.ndim == 1 or array.strides[1] == array.itemsize
         if not (has_packed_rows and row_bytes <= array.strides[0] <= MOST_UINT32):
             array = array.copy(order="C")
-        self._kept.append(array)
+        self._pointed_to.append(array)
         return c.Array(address_of(array), _C_TYPES[array.dtype], array.strides[0])

@@ -10,11 +10,14 @@ from collections.abc import Mapping
 from ctypes import byref
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from . import _structs as c
-from ._context import Progress, Session
 from ._errors import ArgumentError, BatchError
 from ._native import library
 from ._options import BATCH
+from ._progress import Progress
+from ._session import Session
 from ._texts import Path, encode_path
 
 if TYPE_CHECKING:
@@ -45,6 +48,8 @@ def _text_of(job: Mapping[str, Any]) -> bytes:
     keyed = {_key_of(keyword): value for keyword, value in job.items()}
     if len(keyed) < len(job):
         raise ArgumentError("the job has one key in two spellings")
+    if isinstance(keyed.get("bounds"), np.ndarray):  # such as a mesh's two corners
+        keyed["bounds"] = keyed["bounds"].ravel()
     try:
         return json.dumps(keyed, default=_plain, allow_nan=False, ensure_ascii=False).encode()
     except ValueError as error:
@@ -76,19 +81,21 @@ def batch(
     Raises:
         BatchError: Some sources failed. The others were done, and its `statistics` list them all.
     """
-    share, shares = (0, 0) if shard is None else map(operator.index, shard)
-    if shard is not None and (finish or not 0 <= share < shares <= c.MAX_SHARDS):
+    if shard is not None and (finish or len(shard) != 2 or not 0 <= shard[0] < shard[1] <= c.MAX_SHARDS):
         raise ArgumentError(
             f"shard is (k, n), with k from 0 to n - 1 and n up to {c.MAX_SHARDS}, and finish takes none"
         )
+    share, shares = (0, 0) if shard is None else map(operator.index, shard)
     path, text = (b"job", _text_of(job)) if isinstance(job, Mapping) else (encode_path(job), None)
     flags = c.BATCH_ISOLATED | (c.BATCH_FINISH if finish else 0)
     wanted, report = c.BatchOptions(flags=flags, shard=share, shard_count=shares, text=text), c.BatchReport()
-    with Session(BATCH.read(options), progress) as call:
+    with Session(BATCH.read(options), progress) as session:
         try:
-            call(library.vxl_run_batch, path, byref(wanted), byref(report), reads=None if text else path)
+            session.call(
+                library.vxl_run_batch, path, byref(wanted), byref(report), reads=None if text else path
+            )
         except BatchError as error:
-            error.args = ("\n".join([str(error), *call.failures[:_FAILURES_SHOWN]]),)
+            error.args = ("\n".join([str(error), *session.failures[:_FAILURES_SHOWN]]),)
             error.statistics = json.loads(report.statistics)
             raise
         return dict(json.loads(report.statistics))

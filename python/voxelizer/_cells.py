@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from . import _structs as c
-from ._arrays import MOST_UINT32, Array, Strided, as_indices, as_numbers, as_rows, require_range
-from ._channels import BY_NAME, CHANNELS, COLOUR, Channel
-from ._context import Session
+from ._arrays import Array, Strided, as_indices, as_numbers, as_rows
+from ._channels import CHANNEL_BY_NAME, CHANNELS, COLOUR, Channel
 from ._errors import ArgumentError, LimitError
 from ._model import named_ids
 from ._native import Handle, library
+from ._session import Session
 
 _GREY = 200
 _PROPERTIES = ("origin", "voxel_size", "metres_per_unit", "id_names", "band")
@@ -21,14 +21,14 @@ Arrays = dict[Channel, Array]
 
 def take_channels(keywords: Mapping[str, Any]) -> Arrays:
     for name in keywords:
-        if name not in BY_NAME and name not in _PROPERTIES:
+        if name not in CHANNEL_BY_NAME and name not in _PROPERTIES:
             known = ", ".join([*(channel.array_name for channel in CHANNELS), *_PROPERTIES])
             raise TypeError(f"unexpected keyword argument {name!r}; there are {known}")
-    return {
-        BY_NAME[name]: as_numbers(value, name)
-        for name, value in keywords.items()
-        if name in BY_NAME and value is not None
-    }
+    given = {name: value for name, value in keywords.items() if name in CHANNEL_BY_NAME and value is not None}
+    arrays = {CHANNEL_BY_NAME[name]: as_numbers(value, name) for name, value in given.items()}
+    if len(arrays) < len(given):
+        raise TypeError(f"one channel has two spellings among {', '.join(given)}")
+    return arrays
 
 
 def _spread(channel: Channel, values: Array, cells: tuple[int, ...]) -> Array:
@@ -58,7 +58,7 @@ def _positive(keywords: Mapping[str, Any], name: str, default: float) -> float:
 
 def _describe(desc: c.VoxelsDesc, arrays: Arrays, keywords: Mapping[str, Any]) -> None:
     has_origin = keywords.get("origin") is not None
-    has_distance = BY_NAME["distance"] in arrays
+    has_distance = CHANNEL_BY_NAME["distance"] in arrays
     desc.origin = tuple(_triple(keywords["origin"], "origin").tolist()) if has_origin else (0, 0, 0)
     desc.metres_per_unit = _positive(keywords, "metres_per_unit", 0)
     # Distances are in a unit of their own, so nothing is assumed for them.
@@ -69,24 +69,38 @@ def _describe(desc: c.VoxelsDesc, arrays: Arrays, keywords: Mapping[str, Any]) -
     if desc.band and not has_distance:
         raise ArgumentError("band needs distance")
     names = keywords.get("id_names")
+    if isinstance(names, str):
+        raise TypeError("id_names must be a dict from id to name, or a list of the names of 1, 2 and so on")
     names = dict(names if isinstance(names, Mapping) else enumerate(() if names is None else names, 1))
-    if names and BY_NAME["id"] not in arrays:
+    if names and CHANNEL_BY_NAME["id"] not in arrays:
         raise ArgumentError("id_names needs ids")
-    require_range(
-        as_indices(as_numbers(list(names), "the keys of id_names"), "the keys of id_names"),
-        "the keys of id_names",
-        1,
-        MOST_UINT32,
-    )
+    as_indices(as_numbers(list(names), "id_names"), "the keys of id_names", least=1)
     desc.names, desc.name_count = named_ids({int(id): name for id, name in names.items()}), len(names)
 
 
-def create_sparse(coords: object, size: object, arrays: Arrays, keywords: Mapping[str, Any]) -> Handle:
-    cells = as_indices(as_rows(coords, "coords"), "coords", c.MAX_SIDE - 1)
-    sides = _triple(cells.max(axis=0, initial=0) + 1 if size is None else size, "size")
+def _sides_of(size: object) -> Array:
+    sides = _triple(size, "size")
     if sides.max() > c.MAX_SIDE:
         raise LimitError(f"a side of the grid is at most 65,536, not {sides.max()}")
-    require_range(sides, "size", 1, c.MAX_SIDE)
+    return as_indices(sides, "size", least=1)
+
+
+def _coords_of(filled: Array) -> Array:
+    """Goes plane by plane, which takes half the memory and lets Ctrl-C through."""
+    coords = np.empty((np.count_nonzero(filled), 3), np.uint32)
+    first = 0
+    for x, plane in enumerate(filled):
+        y, z = np.nonzero(plane)
+        rows = coords[first : first + len(y)]
+        rows[:, 0], rows[:, 1], rows[:, 2] = x, y, z
+        first += len(y)
+    return coords
+
+
+def create_sparse(coords: object, size: object, arrays: Arrays, keywords: Mapping[str, Any]) -> Handle:
+    given_sides = None if size is None else _sides_of(size)
+    cells = as_indices(as_rows(coords, "coords"), "coords", c.MAX_SIDE - 1)
+    sides = cells.max(axis=0, initial=0) + 1 if given_sides is None else given_sides
     packed = {
         channel.name: channel.pack(_spread(channel, values, (len(cells),)), channel.array_name)
         for channel, values in arrays.items()
@@ -97,9 +111,9 @@ def create_sparse(coords: object, size: object, arrays: Arrays, keywords: Mappin
     strided = Strided()
     channels = (c.Array * (CHANNELS[-1].number + 1))()
     for name, values in packed.items():
-        channels[BY_NAME[name].number] = strided(values)
+        channels[CHANNEL_BY_NAME[name].number] = strided(values)
     desc = c.VoxelsDesc(
-        size=tuple(as_indices(sides, "size").tolist()),
+        size=tuple(sides.tolist()),
         cell_count=len(cells),
         cells=strided(cells),
         channels=channels,
@@ -107,8 +121,8 @@ def create_sparse(coords: object, size: object, arrays: Arrays, keywords: Mappin
     )
     _describe(desc, arrays, keywords)
     voxels = Handle(library.vxl_voxels_destroy)
-    with Session() as call:
-        call(library.vxl_voxels_create, byref(desc), byref(voxels))
+    with Session() as session:
+        session.call(library.vxl_voxels_create, byref(desc), byref(voxels))
     return voxels
 
 
@@ -128,25 +142,29 @@ def _occupancy_of(array: Array, arrays: Arrays) -> Array:
                 "the array is neither occupancy nor labels; give a threshold such as array > 0.5, or "
                 "name its meaning, as in from_dense(distance=array) or from_dense(coverage=array)"
             )
-        arrays.setdefault(BY_NAME["id"], array)
+        arrays.setdefault(CHANNEL_BY_NAME["id"], array)
     return filled
 
 
 def create_dense(array: object, arrays: Arrays, keywords: Mapping[str, Any]) -> Handle:
-    distance = arrays.get(BY_NAME["distance"])
+    distance = arrays.get(CHANNEL_BY_NAME["distance"])
     if array is None and distance is not None:
         # As in a dense file, a value of the band's whole width stands for a cell beyond it.
         far = _positive(keywords, "band", np.inf) * _positive(keywords, "voxel_size", np.inf)
         array = np.ones(distance.shape, bool) if far == np.inf else ~(np.abs(distance) >= np.float32(far))
+        if array.size and not array.any():  # as in the library, one voxel says that all is inside
+            array.flat[0] = distance.flat[0] < 0
     elif array is None:
-        telling = [arrays[BY_NAME[name]] != 0 for name in ("coverage", "id") if BY_NAME[name] in arrays]
-        if not telling:
+        masks = [
+            arrays[CHANNEL_BY_NAME[name]] != 0
+            for name in ("coverage", "id")
+            if CHANNEL_BY_NAME[name] in arrays
+        ]
+        if not masks:
             raise TypeError("from_dense() needs an array, or one of distance, coverage and ids")
-        array = telling[0]
+        array = masks[0]
     filled = _occupancy_of(as_numbers(array, "the array"), arrays)
     if 0 in filled.shape:
         raise ArgumentError(f"the array has no cells: its shape is {filled.shape}")
-    if max(filled.shape) > c.MAX_SIDE:
-        raise LimitError(f"a side of the grid is at most 65,536, not {max(filled.shape)}")
     sparse = {channel: _spread(channel, values, filled.shape)[filled] for channel, values in arrays.items()}
-    return create_sparse(np.argwhere(filled), filled.shape, sparse, keywords)
+    return create_sparse(_coords_of(filled), filled.shape, sparse, keywords)

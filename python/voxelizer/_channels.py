@@ -77,14 +77,14 @@ CHANNELS = [
     Channel("coverage", "coverage", 6, np.float32, (), None, _pack_floats),
     Channel("distance", "distance", DISTANCE, np.float32, (), None, _pack_floats),
 ]
-BY_NAME = {name: channel for channel in CHANNELS for name in (channel.name, channel.array_name)}
-BY_NAME["colour"] = BY_NAME["colours"] = BY_NAME["color"]
+CHANNEL_BY_NAME = {name: channel for channel in CHANNELS for name in (channel.name, channel.array_name)}
+CHANNEL_BY_NAME["colour"] = CHANNEL_BY_NAME["colours"] = CHANNEL_BY_NAME["color"]
 
 
 def find_channel(name: Any, present: tuple[str, ...]) -> Channel:
     if not isinstance(name, str):
         raise TypeError(f"a channel is named by a str, such as 'color', and not by {type(name).__name__}")
-    channel = BY_NAME.get(name)
+    channel = CHANNEL_BY_NAME.get(name)
     if channel and channel.name in present:
         return channel
     option = (

@@ -93,12 +93,10 @@ def flipped(uvs: object) -> Array:
     return turned
 
 
-def dress(
+def apply_keywords(
     part: Part, colors: object = None, normals: object = None, uvs: object = None, image: object = None
 ) -> None:
-    """Applies the caller's keywords. Colours or an image take the place of all that the part looked like."""
-    if isinstance(colors, str):
-        raise TypeError(f"colors must be an array; the option for how cells are coloured is color={colors!r}")
+    """Colours or an image take the place of all that the part looked like."""
     if part.faces is None and (uvs is not None or image is not None):
         raise ArgumentError("uvs and image are for a mesh; give points their colors")
     if colors is not None or image is not None:

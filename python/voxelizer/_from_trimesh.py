@@ -118,9 +118,8 @@ class Reader:
         colors = visual.vertex_attributes.get("color")
         if colors is not None:  # glTF's, which are linear
             colors = as_numbers(colors, "vertex colours")
-            colors = (colors / (np.iinfo(colors.dtype).max if colors.dtype.kind == "u" else 1)).astype(
-                np.float32
-            )
+            full = 1 if colors.dtype.kind == "f" else 65535 if colors.dtype == np.uint16 else 255
+            colors = (colors / full).astype(np.float32)
         has_uvs = visual.uv is not None and len(visual.uv) == len(part.positions)
         set_attributes(part, colors, uvs=flipped(visual.uv[:, :2]) if has_uvs else None)
         materials = getattr(visual.material, "materials", [visual.material])

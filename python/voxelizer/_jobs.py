@@ -6,15 +6,17 @@ from ctypes import byref
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from . import _structs as c
-from ._context import Progress, Session
 from ._model import build_scene
 from ._native import Handle, library
 from ._options import VOXELIZE, VOXELIZE_TO_FILE, Keywords, Settings
-from ._running import check_grid, job_of, needs_whole_field, run_to_voxels
-from ._scene import Scene, load_whole_scene, volume_of
+from ._progress import Progress
+from ._running import check_grid, job_of, load_scene, run_to_voxels
+from ._scene import Scene, volume_of
+from ._session import Session
 from ._sources import is_path, model_of, refuse_attributes, take_attributes
 from ._texts import Path, encode_path
 from ._volume import Volume
+from ._whole_field import needs_whole_field
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -33,12 +35,12 @@ def _read_job(
     return settings, attributes
 
 
-def _open(call: Session, source: object, attributes: dict[str, Any]) -> bytes | Handle:
+def _open(session: Session, source: object, attributes: dict[str, Any]) -> bytes | Handle:
     """A file stays a path, since a job that loads it reads only what it needs."""
     if isinstance(source, Scene):
         return source._scene
     if not is_path(source):
-        return build_scene(call, model_of(source, attributes, call.settings))
+        return build_scene(session, model_of(source, attributes, session.settings))
     refuse_attributes(attributes, "a file")
     return encode_path(source)
 
@@ -67,13 +69,14 @@ def voxelize(
             `ids`: whole numbers, of which 0 is none. Corners have none of their own.
     """
     settings, attributes = _read_job(VOXELIZE, source, dict(options), height)
-    with Session(settings, progress) as call:
-        opened = _open(call, source, attributes)
+    with Session(settings, progress) as session:
+        opened = _open(session, source, attributes)
         if isinstance(opened, Handle):
-            return volume_of(call, opened)
+            return volume_of(session, opened)
         if needs_whole_field(settings):
-            return volume_of(call, load_whole_scene(call, opened))
-        return Volume(run_to_voxels(call, opened))
+            has_pbr_maps = settings.asks_for("metallic") or settings.asks_for("roughness")
+            return volume_of(session, load_scene(session, opened, has_pbr_maps=has_pbr_maps))
+        return Volume(run_to_voxels(session, opened))
 
 
 class Report(NamedTuple):
@@ -102,11 +105,11 @@ def voxelize_to_file(
     """
     settings, attributes = _read_job(VOXELIZE_TO_FILE, source, dict(options), height)
     output, report = encode_path(path), c.Report()
-    with Session(settings, progress) as call:
-        opened = _open(call, source, attributes)
+    with Session(settings, progress) as session:
+        opened = _open(session, source, attributes)
         job = job_of(settings, opened)
         job.output, job.save = output, settings.save
-        call(library.vxl_run, byref(job), byref(report), reads=job.model)
+        session.call(library.vxl_run, byref(job), byref(report), reads=job.model)
         device = report.device.decode(errors="replace")
     return Report(
         tuple(report.size), tuple(report.origin), report.voxel_size, report.voxels, report.bytes, device

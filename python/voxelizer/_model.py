@@ -1,4 +1,7 @@
-"""A model that is held in Python's arrays, and the making of a native scene from it."""
+"""A model that is held in Python's arrays, and the making of a native scene from it.
+
+A Scene's pickle stores these classes, so their names and fields stay, and a new field needs a default.
+"""
 
 from __future__ import annotations
 
@@ -11,9 +14,9 @@ import numpy as np
 
 from . import _structs as c
 from ._arrays import MOST_UINT32, Array, Strided, address_of
-from ._context import Session
 from ._errors import LimitError
 from ._native import Handle, library
+from ._session import Session
 from ._texts import encode_name
 
 
@@ -71,12 +74,12 @@ def _floats(values: Sequence[float] | float | None) -> CArray[c_float] | None:
 
 
 class _Builder:
-    def __init__(self, call: Session, is_opaque: bool) -> None:
-        self.call = call
+    def __init__(self, session: Session, is_opaque: bool) -> None:
+        self.session = session
         self.is_opaque = is_opaque
         self.numbers: dict[Texture, int] = {}
         self.scene = Handle(library.vxl_scene_destroy)
-        call(library.vxl_scene_create, byref(self.scene))
+        session.call(library.vxl_scene_create, byref(self.scene))
 
     def number_of(self, texture: Texture | None) -> int:
         if texture is None:
@@ -93,7 +96,7 @@ class _Builder:
                 alpha_mode=c.ALPHA_OPAQUE if self.is_opaque else texture.alpha_mode,
             )
             number = c_uint32()
-            self.call(library.vxl_scene_add_texture, self.scene, byref(desc), byref(number))
+            self.session.call(library.vxl_scene_add_texture, self.scene, byref(desc), byref(number))
             self.numbers[texture] = number.value
         return self.numbers[texture]
 
@@ -106,7 +109,7 @@ class _Builder:
             colours=strided(part.colors),
             normals=strided(part.normals),
         )
-        self.call(library.vxl_scene_add_points, self.scene, byref(desc))
+        self.session.call(library.vxl_scene_add_points, self.scene, byref(desc))
 
     def add_mesh(self, part: Part, faces: Array) -> None:
         if max(len(part.positions), len(faces)) > MOST_UINT32:
@@ -140,11 +143,11 @@ class _Builder:
         if part.transforms is not None:
             transforms = np.ascontiguousarray(part.transforms, np.float64)
             desc.transforms, desc.instance_count = address_of(transforms), len(transforms)
-        self.call(library.vxl_scene_add_mesh, self.scene, byref(desc))
+        self.session.call(library.vxl_scene_add_mesh, self.scene, byref(desc))
 
 
-def build_scene(call: Session, model: Model) -> Handle:
-    builder = _Builder(call, model.is_opaque)
+def build_scene(session: Session, model: Model) -> Handle:
+    builder = _Builder(session, model.is_opaque)
     for part in model.parts:
         if part.faces is None:
             builder.add_points(part)
@@ -158,5 +161,5 @@ def build_scene(call: Session, model: Model) -> Handle:
             names=named_ids(model.id_names),
             name_count=len(model.id_names),
         )
-        call(library.vxl_scene_set_properties, builder.scene, byref(desc))
+        session.call(library.vxl_scene_set_properties, builder.scene, byref(desc))
     return builder.scene

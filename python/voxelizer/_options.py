@@ -20,6 +20,7 @@ from ._texts import encode_name, encode_path
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
+_ITEM_COUNTS = {c.OPTION_LENGTH: 1, c.OPTION_TRIPLE: 3, c.OPTION_LENGTHS: 6, c.OPTION_BOX: 6}
 _PARTS = ("context", "load", "grid", "shape", "level", "save")
 *_OFFSETS, _SETTINGS_BYTES = library.vxl_py_settings_layout()[: len(_PARTS) + 2]
 
@@ -101,7 +102,7 @@ class Settings:
     def __init__(self, given: Iterable[tuple[Option, Any]] = ()) -> None:
         self.values: dict[str, Any] = {}  # by keyword, as plain values that could be given again
         self._memory = (c_uint64 * (_SETTINGS_BYTES // 8))()
-        self._kept: list[object] = []
+        self._pointed_to: list[object] = []
         self.address = addressof(self._memory)
         _, self.load, self.grid, self.shape, self.level, self.save, _ = (self.address + at for at in _OFFSETS)
         for option, value in given:
@@ -115,8 +116,11 @@ class Settings:
                 raise ArgumentError(f"{option.keyword} must be {option.wanted()}, not {value!r}")
         library.vxl_py_finish_settings(self.address)
 
+    def asks_for(self, channel: str) -> bool:
+        return channel in ",".join(self.values.get("channels", ())).lower()
+
     def _store(self, option: Option, number: float = 0, pointer: object = None) -> bool:
-        self._kept.append(pointer)
+        self._pointed_to.append(pointer)
         return bool(library.vxl_py_set_option(self.address, option.address, number, pointer))
 
     def _set(self, option: Option, value: Any) -> bool:
@@ -172,7 +176,7 @@ class Settings:
             for row in _listed(value)
             for item in _listed(row)
         ]
-        if len(items) != {c.OPTION_LENGTH: 1, c.OPTION_TRIPLE: 3}.get(option.kind, 6):
+        if len(items) != _ITEM_COUNTS[option.kind]:
             return False
         for index, item in enumerate(items):
             number, text = (0, encode_name(item)) if isinstance(item, str) else (item, None)
@@ -194,7 +198,7 @@ class Keywords:
 
     def read(self, given: Mapping[str, Any], height: object = None) -> Settings:
         """Checks and converts the keywords. None means that one is not given."""
-        pairs = {} if height is None else {BY_NAME["height"]: height}
+        pairs = {} if height is None else {OPTION_BY_NAME["height"]: height}
         for keyword, value in given.items():
             option = self._by_keyword.get(keyword) or self._refuse(keyword)
             if value is not None and option in pairs:
@@ -229,7 +233,8 @@ class Keywords:
         return function
 
 
-BY_NAME = {option.name: option for option in OPTIONS}
+OPTION_BY_NAME = {option.name: option for option in OPTIONS}
+MODEL_KEYWORDS = [option.keyword for option in OPTIONS if option.part == "load"]
 
 VOXELIZE = Keywords("voxelize()", lambda option: option.traits & c.IN_VOXELIZE and option.part != "save")
 VOXELIZE_TO_FILE = Keywords("voxelize_to_file()", lambda option: option.traits & c.IN_VOXELIZE)

@@ -1,5 +1,6 @@
 """Ray casts and look-ups, for arrays of queries."""
 
+import itertools
 from collections.abc import Callable
 from ctypes import byref
 from typing import NamedTuple
@@ -9,10 +10,12 @@ from numpy.typing import NDArray
 
 from . import _structs as c
 from ._arrays import MOST_UINT32, Array, address_of, as_numbers, require_whole
-from ._channels import BY_NAME, COLOUR, DISTANCE, Channel
-from ._context import Session
+from ._channels import CHANNEL_BY_NAME, COLOUR, DISTANCE, Channel
 from ._errors import ArgumentError
 from ._native import Handle, library
+from ._session import Session
+
+_ON_BOUNDARY = 1e-4  # in cells; it covers the rounding of a mesh's positions to floats
 
 
 class Hits(NamedTuple):
@@ -41,13 +44,13 @@ def as_points(value: object, name: str) -> Array:
     return array
 
 
-def _run(call: Session, function: Callable[..., int], *arguments: object) -> None:
-    function(call.settings.address, byref(call.listener), *arguments)
-    call.check_interruption()
+def _run(session: Session, function: Callable[..., None], *arguments: object) -> None:
+    function(session.settings.address, byref(session.listener), *arguments)
+    session.check_interruption()
 
 
 def cast_rays(
-    call: Session,
+    session: Session,
     voxels: Handle,
     corner: Array,
     voxel_size: float,
@@ -59,8 +62,8 @@ def cast_rays(
         as_points(value, name).astype(float)
         for value, name in [(origins, "origins"), (directions, "directions")]
     )
-    if not max_distance >= 0:
-        raise ArgumentError(f"max_distance must be 0 or more, not {max_distance}")
+    if np.ndim(max_distance) or not max_distance >= 0:
+        raise ArgumentError(f"max_distance must be one number from 0, not {max_distance}")
     with np.errstate(all="ignore"):
         steps /= np.maximum(
             np.maximum(np.abs(steps[..., :1]), np.abs(steps[..., 1:2])), np.abs(steps[..., 2:])
@@ -77,13 +80,13 @@ def cast_rays(
         ) from None
     found = np.empty(steps.shape[:-1], np.dtype(c.Hit))
     _run(
-        call,
+        session,
         library.vxl_py_cast_rays,
         voxels,
         found.size,
         address_of(in_cells),
         address_of(steps),
-        max_distance / voxel_size,
+        float(max_distance) / voxel_size,
         address_of(found),
     )
     hit = found["colour"] != 0
@@ -96,11 +99,11 @@ def cast_rays(
         position,
         coords,
         found["normal"].copy(),
-        BY_NAME["color"].values_of(found["colour"].copy()),
+        CHANNEL_BY_NAME["color"].values_of(found["colour"].copy()),
     )
 
 
-def look_up(call: Session, voxels: Handle, coords: object, channel: Channel | None) -> Array:
+def look_up(session: Session, voxels: Handle, coords: object, channel: Channel | None) -> Array:
     """Without a channel, it gives occupancy."""
     given = as_points(coords, "coords")
     require_whole(given, "coords (use coords_at() for points in the model's space)")
@@ -110,7 +113,9 @@ def look_up(call: Session, voxels: Handle, coords: object, channel: Channel | No
 
     def words_of(number: int) -> Array:
         words = np.empty(cells.shape[:-1], np.uint32)
-        _run(call, library.vxl_py_look_up, voxels, words.size, address_of(cells), number, address_of(words))
+        _run(
+            session, library.vxl_py_look_up, voxels, words.size, address_of(cells), number, address_of(words)
+        )
         return words
 
     if channel is None:
@@ -119,3 +124,25 @@ def look_up(call: Session, voxels: Handle, coords: object, channel: Channel | No
     if channel.number == DISTANCE:
         values[words_of(COLOUR) == 0] = np.nan
     return values
+
+
+def cells_of(points: Array, size: tuple[int, int, int], is_voxel: Callable[[Array], Array]) -> Array:
+    """The points are in cells."""
+    rows = np.nan_to_num(points.reshape(-1, 3), nan=-2).clip(-(2.0**62), 2.0**62)
+    cells = np.floor(rows).astype(np.int64)
+    is_near = np.abs(rows - np.rint(rows)) <= _ON_BOUNDARY
+    unsure = np.flatnonzero(is_near[:, 0] | is_near[:, 1] | is_near[:, 2])
+    near, best = rows[unsure], cells[unsure]
+
+    def rank(tried: Array) -> Array:
+        return np.asarray(2 * is_voxel(tried) + ((tried >= 0) & (tried < size)).all(axis=1))
+
+    ranks = rank(best)
+    for step in itertools.product((_ON_BOUNDARY, -_ON_BOUNDARY), repeat=3):
+        open_rows = np.flatnonzero(ranks < 3)
+        tried = np.floor(near[open_rows] + step).astype(np.int64)
+        tried_ranks = rank(tried)
+        is_better = tried_ranks > ranks[open_rows]
+        best[open_rows[is_better]], ranks[open_rows[is_better]] = tried[is_better], tried_ranks[is_better]
+    cells[unsure] = best
+    return cells.reshape(points.shape)

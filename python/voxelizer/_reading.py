@@ -7,12 +7,11 @@ import numpy as np
 
 from ._arrays import Array, address_of
 from ._channels import COLOUR, Channel
-from ._context import Session
 from ._native import Handle, library
 from ._options import SAVE
+from ._session import Session
 
 _CELLS_AT_ONCE = 1 << 22  # bounds the words that wait to be unpacked, and the wait for Ctrl-C
-_CHUNK_SIDE = 64
 
 
 def _fill(out: Array, channel: Channel, read: Callable[[int], None]) -> None:
@@ -26,7 +25,7 @@ def _fill(out: Array, channel: Channel, read: Callable[[int], None]) -> None:
 def read_sparse(voxels: Handle, count: int, channel: Channel | None) -> Array:
     """Without a channel, it gives the coordinates."""
     values = np.empty((count, *channel.shape), channel.dtype) if channel else np.empty((count, 3), np.int32)
-    with Session() as call:
+    with Session() as session:
 
         def read(first: int, out: Array) -> None:
             function = library.vxl_voxels_read_sparse
@@ -34,10 +33,12 @@ def read_sparse(voxels: Handle, count: int, channel: Channel | None) -> Array:
                 _fill(
                     out,
                     channel,
-                    lambda words: call(function, voxels, channel.number, first, len(out), None, words),
+                    lambda words: session.call(
+                        function, voxels, channel.number, first, len(out), None, words
+                    ),
                 )
             else:
-                call(function, voxels, COLOUR, first, len(out), address_of(out), None)
+                session.call(function, voxels, COLOUR, first, len(out), address_of(out), None)
 
         for first in range(0, count, _CELLS_AT_ONCE):
             read(first, values[first : first + _CELLS_AT_ONCE])
@@ -47,16 +48,19 @@ def read_sparse(voxels: Handle, count: int, channel: Channel | None) -> Array:
 def read_dense(voxels: Handle, size: tuple[int, int, int], channel: Channel | None) -> Array:
     """Without a channel, it gives occupancy."""
     values = np.empty(size + channel.shape, channel.dtype) if channel else np.empty(size, bool)
-    planes = max(_CELLS_AT_ONCE // (size[1] * size[2]), 8)
-    planes = planes - planes % _CHUNK_SIDE or planes - planes % 8
-    with Session() as call:
+    planes = 2 ** int(np.log2(max(_CELLS_AT_ONCE / (size[1] * size[2]), 1)))  # so that few nodes are cut
+    with Session() as session:
 
         def read(first: int, out: Array) -> None:
             function, box = library.vxl_voxels_read_dense, (c_uint32 * 6)(first, 0, 0, *out.shape[:3])
             if channel:
-                _fill(out, channel, lambda words: call(function, voxels, channel.number, box, None, words))
+                _fill(
+                    out,
+                    channel,
+                    lambda words: session.call(function, voxels, channel.number, box, None, words),
+                )
             else:
-                call(function, voxels, COLOUR, box, address_of(out), None)
+                session.call(function, voxels, COLOUR, box, address_of(out), None)
 
         for first in range(0, size[0], planes):
             read(first, values[first : first + planes])
@@ -76,15 +80,15 @@ class _Saved:
         }
 
 
-def saved_bytes(call: Session, function: Callable[..., int], *arguments: object) -> Array:
+def saved_bytes(session: Session, function: Callable[..., int], *arguments: object) -> Array:
     """Runs a function that saves to memory."""
     data, length = Handle(library.vxl_free), c_uint64()
-    call(function, *arguments, byref(data), byref(length))
+    session.call(function, *arguments, byref(data), byref(length))
     return np.asarray(_Saved(data, length.value))
 
 
 def read_distances(voxels: Handle, size: tuple[int, int, int]) -> Array:
     """The writer of .npy files knows on which side the cells beyond the band lie."""
-    with Session(SAVE.read({"channels": "distance"})) as call:
-        data = saved_bytes(call, library.vxl_voxels_save_memory, voxels, b".npy", call.settings.save)
+    with Session(SAVE.read({"channels": "distance"})) as session:
+        data = saved_bytes(session, library.vxl_voxels_save_memory, voxels, b".npy", session.settings.save)
     return data[-4 * size[0] * size[1] * size[2] :].view(np.float32).reshape(size)

@@ -10,15 +10,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from . import _structs as c
-from ._context import Progress, Session
 from ._errors import ArgumentError
 from ._model import Model, build_scene
 from ._native import Handle, library
-from ._options import SCENE, VOXELIZE, Keywords, Settings
-from ._running import WholeField, check_grid, load_scene, needs_whole_field, run_to_voxels
+from ._options import MODEL_KEYWORDS, SCENE, VOXELIZE, Keywords, Settings
+from ._progress import Progress
+from ._running import check_grid, load_scene, run_to_voxels
+from ._session import Session
 from ._sources import is_path, model_of, refuse_attributes, take_attributes
 from ._texts import Path, decode_name, encode_name, encode_path
 from ._volume import Volume
+from ._whole_field import WholeField, needs_whole_field
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -26,19 +28,14 @@ if TYPE_CHECKING:
 
     from ._keywords import SceneArguments, SceneOptions, VoxelizeOptions
 
-_OF_MODEL = [option.keyword for option in SCENE.options if option.part == "load"]
 _PATHS = [option.keyword for option in SCENE.options if option.kind == c.OPTION_PATH]
 
 
-def load_whole_scene(call: Session, path: bytes, data: bytes | None = None) -> Handle:
-    """Reads what any later job may ask for."""
-    c.LoadOptions.from_address(call.settings.load).flags |= c.LOAD_PBR_MAPS
-    return load_scene(call, path, data)
-
-
-def volume_of(call: Session, scene: Handle) -> Volume:
-    field = WholeField.of(scene, call.settings) if needs_whole_field(call.settings) else None
-    return Volume(run_to_voxels(call, scene), field)
+def volume_of(session: Session, scene: Handle) -> Volume:
+    voxels = run_to_voxels(session, scene)
+    return Volume(
+        voxels, WholeField.of(scene, session.settings) if needs_whole_field(session.settings) else None
+    )
 
 
 def _absolute(paths: Any) -> Any:
@@ -50,7 +47,7 @@ def _absolute(paths: Any) -> Any:
 class Scene:
     """A model that is loaded once, to be voxelized many times.
 
-    It takes any source that `voxelize` does, and the keywords that describe a model. It has its own copy
+    It takes the other sources of `voxelize`, and the keywords that describe a model. It has its own copy
     of the data and never changes, so threads may share it. A pickle of a file's scene has only the path and
     the options, and loads the file again.
     """
@@ -60,6 +57,8 @@ class Scene:
         self, source: object, *, progress: Progress | None = None, **options: Unpack[SceneArguments]
     ) -> None:
         """Loads the source. See `voxelize` for `colors`, `normals`, `uvs`, `image` and arrays of `ids`."""
+        if isinstance(source, Scene):
+            raise TypeError("the source is a Scene already")
         keywords = dict(options)
         attributes = take_attributes(keywords)
         settings = SCENE.read(keywords)
@@ -91,9 +90,11 @@ class Scene:
         model: Model | None = None,
     ) -> None:
         self._info = c.SceneInfo()
-        with Session(settings, progress) as call:
-            self._scene = build_scene(call, model) if model else load_whole_scene(call, path, data)
-            call(library.vxl_scene_get_info, self._scene, byref(self._info))
+        with Session(settings, progress) as session:
+            self._scene = (
+                build_scene(session, model) if model else load_scene(session, path, data, has_pbr_maps=True)
+            )
+            session.call(library.vxl_scene_get_info, self._scene, byref(self._info))
         values = {key: _absolute(value) if key in _PATHS else value for key, value in settings.values.items()}
         self._state: dict[str, Any] = {
             "options": values,
@@ -150,9 +151,9 @@ class Scene:
 
     def _list(self, function: Any, struct: type, count: int) -> list[Any]:
         infos = [struct() for _ in range(count)]
-        with Session() as call:
+        with Session() as session:
             for number, info in enumerate(infos):
-                call(function, self._scene, number, byref(info))
+                session.call(function, self._scene, number, byref(info))
         return infos
 
     def _read_job(self, keywords: Keywords, options: dict[str, Any], height: object) -> Settings:
@@ -165,7 +166,7 @@ class Scene:
                 "the scene was turned upright as its file says; to replace that, give up to Scene()"
             )
         settings = keywords.read(options, height)
-        for keyword in _OF_MODEL:
+        for keyword in MODEL_KEYWORDS:
             if keyword in settings.values:
                 raise ArgumentError(f"{keyword} applies while a model is loaded, so give it to Scene()")
         check_grid(settings)
@@ -179,13 +180,17 @@ class Scene:
         **options: Unpack[VoxelizeOptions],
     ) -> Volume:
         """Is `voxelize(self, height, ...)`, which takes all options but those that describe the model."""
-        with Session(self._read_job(VOXELIZE, dict(options), height), progress) as call:
-            return volume_of(call, self._scene)
+        with Session(self._read_job(VOXELIZE, dict(options), height), progress) as session:
+            return volume_of(session, self._scene)
 
     def save(self, path: Path, *, progress: Progress | None = None) -> None:
         """Bakes the scene as a .vxb or .vxb.gz file, which loads at once. It holds no ids and no points."""
-        with Session(progress=progress) as call:
-            call(library.vxl_scene_save, self._scene, encode_path(path))
+        if self._state["options"].get("up", "y").lower() != "y":
+            raise ArgumentError(
+                "a baked scene cannot keep up; load the scene without it, and give it to voxelize()"
+            )
+        with Session(progress=progress) as session:
+            session.call(library.vxl_scene_save, self._scene, encode_path(path))
 
     def __repr__(self) -> str:
         count = f"{self.point_count:,} points" if self.point_count else f"{self.triangle_count:,} triangles"

@@ -10,12 +10,12 @@ from typing import Any, TypeGuard
 import numpy as np
 
 from . import _structs as c
-from ._context import warn
 from ._errors import ArgumentError, EmptyError
-from ._from_arrays import dress, part_of, read_ids, split
+from ._from_arrays import apply_keywords, part_of, read_ids, split
 from ._from_trimesh import Node, Reader, is_trimesh, metres_per_unit_of
 from ._model import Model, Part
 from ._options import Settings
+from ._session import warn
 from ._texts import Path
 
 _ONLY_FOR_FILES = ("animation", "time", "texture_dir", "allow_dir", "add")
@@ -27,13 +27,15 @@ def is_path(source: object) -> TypeGuard[Path]:
 
 def take_attributes(keywords: dict[str, Any]) -> dict[str, Any]:
     """Removes the keywords that are arrays and not options, and returns those that are given."""
+    if isinstance(keywords.get("colors"), str):
+        raise TypeError(
+            f"colors is an array; the option for how cells are coloured is color={keywords['colors']!r}"
+        )
     names = ["colors", "normals", "uvs", "image"] + ([] if isinstance(keywords.get("ids"), str) else ["ids"])
     return {name: value for name in names if (value := keywords.pop(name, None)) is not None}
 
 
 def refuse_attributes(attributes: dict[str, Any], source: str) -> None:
-    if isinstance(attributes.get("colors"), str):
-        raise TypeError(f"the option for how cells are coloured is color={attributes['colors']!r}")
     for name in attributes:
         raise ArgumentError(f"an array of {name} goes with arrays or one trimesh mesh, and not with {source}")
 
@@ -103,8 +105,8 @@ def _place(nodes: list[Node], ids: str | None) -> Model:
                 replace(part, positions=part.positions @ move[:, :3].T + move[:, 3]) for move in transforms
             )
         else:
-            own = np.eye(4) if part.transforms is None else np.vstack([part.transforms[0], [0, 0, 0, 1]])
-            model.parts.append(replace(part, transforms=np.array(transforms) @ own))
+            centring = np.eye(4) if part.transforms is None else np.vstack([part.transforms[0], [0, 0, 0, 1]])
+            model.parts.append(replace(part, transforms=np.array(transforms) @ centring))
     return model
 
 
@@ -114,7 +116,7 @@ def _with_attributes(nodes: list[Node], attributes: dict[str, Any]) -> list[Node
     (part,) = nodes[0].parts
     given = dict(attributes)
     ids = read_ids(given.pop("ids"), part) if "ids" in given else None
-    dress(part, **given)
+    apply_keywords(part, **given)
     return (
         nodes
         if ids is None
@@ -135,6 +137,13 @@ def model_of(source: object, attributes: dict[str, Any], settings: Settings) -> 
         if values.get(keyword):
             nodes = _select(nodes, keyword, values[keyword])
     model = _place(nodes, values["ids"].lower() if "ids" in values else None)
+    if not any(len(part.positions) for part in model.parts):
+        raise EmptyError("the source has no triangle and no point")
+    if len({part.faces is None for part in model.parts if len(part.positions)}) > 1:
+        raise ArgumentError(
+            "meshes and points cannot share a grid; choose each with only or skip, voxelize both "
+            "with one voxel_size, and join them with |"
+        )
     model.is_opaque = "opaque" in values
     model.metres_per_unit = c.LoadOptions.from_address(settings.load).metres_per_unit
     if not model.metres_per_unit and is_trimesh(source):

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import math
 import operator
+import os
 from collections.abc import Mapping
 from ctypes import byref
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
@@ -13,14 +15,15 @@ import numpy as np
 from . import _cells, _picture, _queries, _reading
 from . import _structs as c
 from ._arrays import Array, read_only
-from ._channels import BY_NAME, CHANNELS, DISTANCE, find_channel
-from ._context import Progress, Session
+from ._channels import CHANNEL_BY_NAME, CHANNELS, DISTANCE, find_channel
 from ._errors import ArgumentError
+from ._model import named_ids
 from ._native import Handle, library
-from ._options import BY_NAME as OPTIONS
-from ._options import EDIT, LOAD, SAVE, Settings
-from ._running import WholeField
+from ._options import EDIT, LOAD, OPTION_BY_NAME, SAVE, Settings
+from ._progress import Progress
+from ._session import Session, warn
 from ._texts import Path, decode_name, encode_name, encode_path
+from ._whole_field import WholeField
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -59,10 +62,9 @@ class Volume:
         self._voxels = voxels
         self._field = field
         self._info = c.VoxelsInfo()
-        with Session() as call:
-            call(library.vxl_voxels_get_info, voxels, byref(self._info))
+        with Session() as session:
+            session.call(library.vxl_voxels_get_info, voxels, byref(self._info))
         self._sparse: dict[str, Array] = {}
-        self._id_names: dict[int, str] | None = None
         self.size = tuple(self._info.size)
         self.channels = tuple(
             channel.name for channel in CHANNELS if self._info.channels >> channel.number & 1
@@ -100,13 +102,13 @@ class Volume:
     ) -> Volume:
         """Like `load`, for a file's bytes. `format` is its extension, such as ".vox"."""
         voxels, content = Handle(library.vxl_voxels_destroy), bytes(memoryview(data))
-        with Session(LOAD.read(options), progress) as call:
-            call(
+        with Session(LOAD.read(options), progress) as session:
+            session.call(
                 library.vxl_voxels_load_memory,
                 content,
                 len(content),
                 _name_of_format(format),
-                call.settings.level,
+                session.settings.level,
                 byref(voxels),
             )
         return cls(voxels)
@@ -151,14 +153,18 @@ class Volume:
     @property
     def id_names(self) -> dict[int, str]:
         """The name of each id that has one."""
-        if self._id_names is None:
-            names = self._info.names[: self._info.name_count]
-            self._id_names = {named.id: decode_name(named.name) for named in names}
         return dict(self._id_names)
+
+    @cached_property
+    def _id_names(self) -> dict[int, str]:
+        return {named.id: decode_name(named.name) for named in self._info.names[: self._info.name_count]}
+
+    def _unpack(self, name: str) -> Array:
+        return _reading.read_sparse(self._voxels, len(self), CHANNEL_BY_NAME.get(name))
 
     def _read(self, name: str) -> Array:
         if name not in self._sparse:
-            self._sparse[name] = read_only(_reading.read_sparse(self._voxels, len(self), BY_NAME.get(name)))
+            self._sparse[name] = read_only(self._unpack(name))
         return self._sparse[name]
 
     @property
@@ -185,7 +191,7 @@ class Volume:
         return self._read(find_channel(channel, self.channels).name)
 
     def __contains__(self, channel: str) -> bool:
-        return channel in BY_NAME and BY_NAME[channel].name in self.channels
+        return channel in CHANNEL_BY_NAME and CHANNEL_BY_NAME[channel].name in self.channels
 
     __iter__ = None  # Python would otherwise try volume[0]
 
@@ -212,9 +218,12 @@ class Volume:
         return np.asarray(self.dense(), dtype)
 
     def coords_at(self, points: ArrayLike) -> NDArray[np.int64]:
-        """Gives the cell that each point of the model's space lies in, which may be outside the grid."""
-        cells = np.floor((_queries.as_points(points, "points") - self.origin) / self.voxel_size)
-        return np.nan_to_num(cells, nan=-1).clip(-(2.0**62), 2.0**62).astype(np.int64)
+        """Gives the cell that each point of the model's space lies in, which may be outside the grid.
+
+        A point on the boundary between cells gets one that is a voxel, or else one that is in the grid.
+        """
+        in_cells = (_queries.as_points(points, "points") - self.origin) / self.voxel_size
+        return _queries.cells_of(in_cells, self.size, self.lookup)
 
     @overload
     def lookup(
@@ -231,11 +240,11 @@ class Volume:
         "distance" NaN.
         """
         found = None if channel in (None, "occupancy") else find_channel(channel, self.channels)
-        with Session(EDIT.read(options)) as call:
-            return _queries.look_up(call, self._voxels, coords, found)
+        with Session(EDIT.read(options)) as session:
+            return _queries.look_up(session, self._voxels, coords, found)
 
     def contains(self, points: ArrayLike, **options: Unpack[Resources]) -> NDArray[np.bool_]:
-        """Tells whether each point of the model's space lies in a voxel."""
+        """Tells whether each point of the model's space lies in a voxel or on one."""
         return self.lookup(self.coords_at(points), **options)
 
     def raycast(
@@ -250,9 +259,9 @@ class Volume:
         Both arrays end in an axis of 3, and are broadcast against each other. A direction may have any
         length but zero.
         """
-        with Session(EDIT.read(options)) as call:
+        with Session(EDIT.read(options)) as session:
             return _queries.cast_rays(
-                call, self._voxels, self.origin, self.voxel_size, origins, directions, max_distance
+                session, self._voxels, self.origin, self.voxel_size, origins, directions, max_distance
             )
 
     def render(self, side: int = 384, azimuth: float = 35, elevation: float = 25) -> NDArray[np.uint8]:
@@ -270,14 +279,14 @@ class Volume:
         self, options: Mapping[str, Any], progress: Progress | None, function: Any, *arguments: object
     ) -> Volume:
         result = Handle(library.vxl_voxels_destroy)
-        with Session(EDIT.read(options), progress) as call:
-            call(function, *arguments, byref(result))
+        with Session(EDIT.read(options), progress) as session:
+            session.call(function, *arguments, byref(result))
         return Volume(result)
 
     def _apply(
         self, name: str, value: object, options: Mapping[str, Any], progress: Progress | None
     ) -> Volume:
-        settings = Settings([(OPTIONS[name], value)])
+        settings = Settings([(OPTION_BY_NAME[name], value)])
         operation = c.LevelOptions.from_address(settings.level).operations
         return self._derive(options, progress, library.vxl_voxels_apply, self._voxels, operation, 1)
 
@@ -349,9 +358,22 @@ class Volume:
     __or__, __and__, __sub__ = union, intersect, subtract
 
     def _voxels_for(self, name: bytes, settings: Settings, progress: Progress | None) -> Handle:
-        asked = ",".join(settings.values.get("channels", [] if "coverage" in self else ["distance"]))
-        is_whole = name.lower().endswith(_DENSE_FORMATS) and asked.lower() == "distance"
-        return self._field.compute(progress) if self._field and is_whole else self._voxels
+        """A dense array of distances gets the whole field, which lacks the other channels."""
+        if "distance" not in self or not name.lower().endswith(_DENSE_FORMATS):
+            return self._voxels
+        asked = ",".join(settings.values.get("channels", ())).lower()
+        if not asked and "coverage" in self:
+            raise ArgumentError(
+                'the format holds one channel; choose channels="distance" or channels="coverage"'
+            )
+        if self._field is None or asked not in ("", "distance"):
+            return self._voxels
+        others = [channel for channel in self.channels if channel not in ("color", "alpha", "distance")]
+        if others and not asked:
+            warn(
+                f"{os.fsdecode(name)}: it holds only the distance, so these are left out: {', '.join(others)}"
+            )
+        return self._field.compute(progress)
 
     @SAVE.document
     def save(self, path: Path, *, progress: Progress | None = None, **options: Unpack[SaveOptions]) -> None:
@@ -362,8 +384,8 @@ class Volume:
         """
         name, settings = encode_path(path), SAVE.read(options)
         voxels = self._voxels_for(name, settings, progress)
-        with Session(settings, progress) as call:
-            call(library.vxl_voxels_save, voxels, name, settings.save)
+        with Session(settings, progress) as session:
+            session.call(library.vxl_voxels_save, voxels, name, settings.save)
 
     @SAVE.document
     def to_bytes(
@@ -372,9 +394,9 @@ class Volume:
         """Gives the bytes that `save` would write. `format` is an extension, such as ".vox"."""
         name, settings = _name_of_format(format), SAVE.read(options)
         voxels = self._voxels_for(name, settings, progress)
-        with Session(settings, progress) as call:
+        with Session(settings, progress) as session:
             return _reading.saved_bytes(
-                call, library.vxl_voxels_save_memory, voxels, name, settings.save
+                session, library.vxl_voxels_save_memory, voxels, name, settings.save
             ).tobytes()
 
     def __getstate__(self) -> dict[str, Any]:
@@ -382,13 +404,16 @@ class Volume:
         return {
             "svoz": self.to_bytes(".svoz"),
             "id_names": self.id_names,
-            "field": self._field and self._field.state(),
+            "field": self._field and tuple(self._field),
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__ = Volume.from_bytes(state["svoz"], ".svoz").__dict__
-        self._id_names = state["id_names"]
-        self._field = state["field"] and WholeField(*state["field"])
+        volume, names = Volume.from_bytes(state["svoz"], ".svoz"), state["id_names"]
+        if volume.id_names != names:
+            volume = volume._derive(
+                {}, None, library.vxl_voxels_rename_ids, volume._voxels, named_ids(names), len(names)
+            )
+        Volume.__init__(self, volume._voxels, state["field"] and WholeField(*state["field"]))
 
     def __copy__(self) -> Volume:
         return self
@@ -401,7 +426,7 @@ class Volume:
         if not isinstance(other, Volume):
             return NotImplemented
         facts = operator.attrgetter("size", "channels", "voxel_size", "metres_per_unit", "_info.voxels")
-        arrays = ((self._read(name), other._read(name)) for name in ("coords", *self.channels))
+        arrays = ((self._unpack(name), other._unpack(name)) for name in ("coords", *self.channels))
         return (
             facts(self) == facts(other)
             and np.array_equal(self.origin, other.origin)
@@ -423,6 +448,6 @@ def load(path: Path, *, progress: Progress | None = None, **options: Unpack[Load
     Operations run in the order of their keywords, and before `level`.
     """
     voxels, name = Handle(library.vxl_voxels_destroy), encode_path(path)
-    with Session(LOAD.read(options), progress) as call:
-        call(library.vxl_voxels_load, name, call.settings.level, byref(voxels), reads=name)
+    with Session(LOAD.read(options), progress) as session:
+        session.call(library.vxl_voxels_load, name, session.settings.level, byref(voxels), reads=name)
     return Volume(voxels)

@@ -204,7 +204,7 @@ def test_units_apply_to_arrays():
         ((CORNERS, FACES * np.nan), {}, ArgumentError, "nan"),
         ((CORNERS, []), {}, voxelizer.EmptyError, "triangle"),
         ((CORNERS * 0, FACES), {}, voxelizer.EmptyError, "triangle"),
-        (np.zeros((0, 3)), {}, voxelizer.EmptyError, "no "),
+        (np.zeros((0, 3)), {}, voxelizer.EmptyError, "no point"),
         (CUBE, {"colors": CORNERS[:5]}, ArgumentError, r"8 vertices, of 12 faces.*\(5, 3\)"),
         (CUBE, {"colors": CORNERS * 255}, ArgumentError, "divide them by 255"),
         (CUBE, {"colors": [0, 0, 256]}, ArgumentError, "256"),

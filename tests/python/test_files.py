@@ -97,6 +97,17 @@ def test_saving_spares_a_model_but_replaces_a_result():
 def test_a_channel_that_is_left_out_gets_a_warning():
     with pytest.warns(voxelizer.VoxelizerWarning, match="normals"):
         voxelize(CUBE, 4, channels="normal").save("a.vox")
+    with pytest.warns(voxelizer.VoxelizerWarning, match="left out: id, normal"):
+        voxelize(CUBE, 4, channels="normal,distance", ids=3).save("a.npy")
+    with pytest.raises(ArgumentError, match="holds one channel"):
+        voxelize(CUBE, 4, channels="coverage,distance").save("a.npy")
+
+
+def test_a_pickle_has_no_texture():
+    textured = voxelize(
+        CUBE, 8, channels="distance", uvs=CUBE[0][:, :2], image=np.zeros((512, 512), np.uint8)
+    )
+    assert len(pickle.dumps(textured)) < 20_000
 
 
 @pytest.mark.parametrize(
@@ -117,6 +128,7 @@ def test_a_volume_pickles(make):
     again = pickle.loads(pickle.dumps(pickle.loads(pickle.dumps(volume))))
     assert again == volume == copy.deepcopy(volume)
     assert (again.id_names, again.band, again.is_placed) == (volume.id_names, volume.band, volume.is_placed)
+    assert again.to_bytes(".npz") == volume.to_bytes(".npz")
     if "distance" in volume:
         assert np.array_equal(again.dense("distance"), volume.dense("distance"))
 
@@ -147,6 +159,7 @@ def test_a_batch_runs_from_a_dict_or_a_file(job):
     assert np.load("out/tall.npy").shape == (4, 8, 4)
     assert sorted(os.listdir()) == ["models", "out"]
     assert voxelizer.batch(job)["skipped"] == 2
+    assert voxelizer.batch(job | {"bounds": np.array([[0, 0, 0], [1, 1, 1]])})["written"] == 2
     write(
         "jobs/job.json",
         json.dumps({"source": "../models", "destination": "out", "format": "npz", "height": 4}),
@@ -163,8 +176,9 @@ def test_shards_add_up(job):
         voxelizer.batch(job, finish=True)
     assert voxelizer.batch(job, shard=(1, 2))["written"] == 1
     assert voxelizer.batch(job, finish=True)["written"] == 2
-    with pytest.raises(ArgumentError, match="shard"):
-        voxelizer.batch(job, shard=(2, 2))
+    for shard in ((2, 2), (0, 1, 2)):
+        with pytest.raises(ArgumentError, match="shard"):
+            voxelizer.batch(job, shard=shard)
 
 
 def test_a_failed_source_raises_after_the_others_are_done(job):

@@ -149,6 +149,18 @@ def test_progress_drives_tqdm(total):
     assert "write: 100%" in shown.getvalue()
 
 
+def test_any_other_method_is_a_callback():
+    class Window:
+        set_description = None
+
+        def report(self, stage, fraction):
+            self.fraction = fraction
+
+    window = Window()
+    voxelize(CUBE, 4, progress=window.report)
+    assert window.fraction == 1
+
+
 def test_a_callback_may_raise_and_may_call_the_package():
     def stop(stage, _):
         assert threading.current_thread() is threading.main_thread()
@@ -192,25 +204,52 @@ def test_every_exception_pickles_under_its_public_name():
         assert (type(again), str(again), error.__module__) == (error, "why", "voxelizer")
 
 
-def test_calls_leak_nothing_even_without_the_collector():
-    output = run_script("""
-import gc, os, pickle, resource, voxelizer
+@pytest.mark.parametrize(
+    "call", ["voxelizer.voxelize(CUBE, 8, progress=ignore).dense()", "voxelizer.devices()"]
+)
+def test_no_ctrl_c_is_swallowed_wherever_it_lands(call):
+    """Each round would go on for ever if its one interrupt were lost."""
+    run_script(f"""
+import random, signal, time, voxelizer
 from support import CUBE
-def work(count):
-    for _ in range(count):
-        volume = voxelizer.Scene(CUBE, colors=CUBE[0]).voxelize(24, channels="distance", progress=ignore)
-        pickle.loads(pickle.dumps(volume)).dense("distance"), (volume | volume).dense("distance")
-        try:
-            voxelizer.voxelize(CUBE, 24, progress=divmod)
-        except TypeError:
-            pass
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, len(os.listdir("/proc/self/fd"))
 def ignore(stage, fraction):
     pass
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+random.seed(1)
+{call}
+end = time.monotonic() + 2
+while time.monotonic() < end:
+    try:
+        signal.setitimer(signal.ITIMER_REAL, random.uniform(0.0001, 0.001))
+        while True:
+            {call}
+    except KeyboardInterrupt:
+        pass
+""")
+
+
+def test_calls_leak_nothing_even_without_the_collector():
+    """Leaking any one kind of handle would take over 10 MB."""
+    output = run_script("""
+import gc, os, pickle, numpy as np, voxelizer
+from support import CORNERS, FACES
+mesh = np.tile(CORNERS, (1000, 1)), FACES
+def ignore(stage, fraction):
+    pass
+def work(count):
+    for _ in range(count):
+        volume = voxelizer.Scene(mesh, colors=mesh[0]).voxelize(24, channels="distance", progress=ignore)
+        pickle.loads(pickle.dumps(volume)).dense("distance"), (volume | volume).dense("distance")
+        try:
+            voxelizer.voxelize(mesh, 24, progress=divmod)
+        except TypeError:
+            pass
+    with open("/proc/self/statm") as memory:
+        return int(memory.read().split()[1]) * os.sysconf("SC_PAGESIZE"), len(os.listdir("/proc/self/fd"))
 gc.disable()
-before, after = work(30), work(200)
+before, after = work(30), work(150)
 print(after[0] - before[0], after[1] - before[1])
 """)
-    kib, files = map(int, output.split())
-    assert kib < 5000
+    grown_bytes, files = map(int, output.split())
+    assert grown_bytes < 5e6
     assert files == 0

@@ -13,7 +13,7 @@ from PIL import Image
 
 import voxelizer
 from support import COLLADA, COMMAND, IMAGE, LIGHTHOUSE, RED, ROOT, command, run_script, write, write_obj
-from voxelizer import _channels, _context, _errors, _structs
+from voxelizer import _channels, _errors, _session, _structs
 
 PACKAGE = Path(voxelizer.__file__).parent
 # What every system has.
@@ -82,7 +82,7 @@ def test_the_structs_and_constants_are_the_compilers():
         for name, value in vars(_structs).items()
         if name.isupper() and isinstance(value, int)
     }
-    facts |= {f"VXL_STAGE_{name.upper()}": number for number, name in enumerate(_context._STAGES)}
+    facts |= {f"VXL_STAGE_{name.upper()}": number for number, name in enumerate(_session._STAGES)}
     facts |= {f"VXL_CHANNEL_{channel.name.upper()}": channel.number for channel in _channels.CHANNELS[2:]}
     statuses = ["ARGUMENT", "FILE", "DATA", "EMPTY", "LIMIT", "MEMORY", "DEVICE", "INCOMPLETE"]
     facts |= {f"VXL_ERROR_{name}": number for name, number in zip(statuses, _errors.ERRORS, strict=True)}

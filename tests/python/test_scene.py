@@ -91,3 +91,5 @@ def test_it_pickles_for_another_folder(make):
 def test_it_bakes():
     Scene(CUBE, colors=CORNERS).save("a.vxb")
     assert voxelize("a.vxb", 6) == voxelize(CUBE, 6, colors=CORNERS)
+    with pytest.raises(ArgumentError, match="cannot keep up"):
+        Scene(CUBE, up="z").save("a.vxb")

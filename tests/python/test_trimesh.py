@@ -120,6 +120,13 @@ def test_skip_and_only_cover_a_nodes_children(scene):
         voxelize(scene, 2, skip="*")
 
 
+def test_a_scenes_points_are_placed_and_kept_apart_from_its_meshes(scene):
+    scene.add_geometry(trimesh.PointCloud(CORNERS), "cloud", transform=np.diag([3.0, 1, 1, 1]))
+    assert voxelize(scene, 2, only="cloud") == voxelize(CORNERS * [3, 1, 1], 2)
+    with pytest.raises(voxelizer.ArgumentError, match="cannot share a grid"):
+        voxelize(scene, 2)
+
+
 def test_its_unit_is_kept():
     mesh = mesh_of(CUBE)
     mesh.units = "inches"

@@ -83,6 +83,40 @@ def test_a_dense_distance_is_the_commands():
     assert np.array_equal(volume.dense("distance"), np.load("a.npy"))
 
 
+def test_a_grid_that_lies_wholly_inside_keeps_its_sign():
+    field = voxelize(CUBE, 42, channels="distance", band=3)
+    distances = field.dense("distance")
+    for corner in np.ndindex(3, 3, 3):
+        low = np.multiply(corner, 16)
+        part = distances[tuple(slice(first, first + 16) for first in low)]
+        assert np.array_equal(field.crop([low, low + 16]).dense("distance"), part)
+    deep = voxelize(CUBE, 8, bounds=[[0.4] * 3, [0.6] * 3], channels="distance", band=3)
+    again = [Volume.from_bytes(deep.to_bytes(format), format) for format in (".svoz", ".npz", ".nrrd")]
+    again += [
+        Volume.from_dense(distance=deep.dense("distance"), band=3, voxel_size=deep.voxel_size),
+        deep & deep,
+    ]
+    for volume in (deep, *again):
+        assert np.allclose(volume.dense("distance"), -0.075)
+    assert ((deep - deep).dense("distance") > 0).all()
+
+
+def test_points_on_a_voxels_faces_lie_in_it():
+    vertices, faces = box([0.1, 0.2, 0.3], [0.7, 0.8, 0.9])
+    points = np.random.default_rng(4).random((2000, 3))
+    for source, own in [((vertices, faces), vertices), (points, points)]:
+        for keywords in ({}, {"pad": 1}, {"cube": True}):
+            volume = voxelize(source, 32, **keywords)
+            assert volume.dense()[tuple(volume.coords_at(own).T)].all()
+    one = Volume.from_coords([[0, 0, 0]], 2)
+    assert one.coords_at([[1, 1, 1], [1.01, 1, 1], [2, 2, 2], [-0.01, 0, 0]]).tolist() == [
+        [0, 0, 0],
+        [1, 1, 1],
+        [1, 1, 1],
+        [-1, 0, 0],
+    ]
+
+
 def test_placement():
     volume = voxelize(box([1, 2, 3], [2, 4, 4]), 4, solid=True)
     assert volume.bounds.tolist() == [[1, 2, 3], [2, 4, 4]]
@@ -185,6 +219,9 @@ def test_from_dense_takes_occupancy_labels_colours_and_fields():
         (lambda: Volume.from_coords([[0, 0, 0]], voxel_size=0), ArgumentError, "positive"),
         (lambda: Volume.from_coords([[0, 0, 0]], distance=np.nan), ArgumentError, "finite"),
         (lambda: Volume.from_coords([[0, 0, 0]], id_names=["a"]), ArgumentError, "needs ids"),
+        (lambda: Volume.from_coords([[0, 0, 0]], ids=1, id_names="wall"), TypeError, "id_names"),
+        (lambda: Volume.from_coords([[0, 0, 0]], colors=RED, colours=RED), TypeError, "two spellings"),
+        (lambda: voxelize(CUBE, 4).raycast([0, 0, 0], [1, 0, 0], [1, 2]), ArgumentError, "max_distance"),
         (lambda: Volume.from_coords([[0, 0, 0]], depth=1), TypeError, "'depth'"),
         (lambda: Volume.from_dense(np.ones((2, 2))), ArgumentError, "shape"),
         (lambda: Volume.from_dense(np.ones((2, 0, 2))), ArgumentError, "no cells"),

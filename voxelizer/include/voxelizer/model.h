@@ -84,9 +84,10 @@ VXL_API const char *vxl_scene_file(const vxl_scene *scene, uint64_t file);
 /* Bakes any scene, in its present pose. The ids of meshes are left out, with a warning. `path` ends in .vxb
  * or .vxb.gz, and appears whole or not at all. */
 VXL_API vxl_status vxl_scene_save(vxl_context *context, const vxl_scene *scene, const char *path);
-/* Gives the bytes of a .vxb, for vxl_scene_load_memory(). Release `*data` with vxl_free(). */
-VXL_API vxl_status vxl_scene_save_memory(vxl_context *context, const vxl_scene *scene, void **data,
-                                         uint64_t *bytes);
+/* Gives the bytes of a .vxb, for vxl_scene_load_memory(). Release `*data` with vxl_free(). Without its
+ * textures, a scene still gives the same distances and coverage. */
+VXL_API vxl_status vxl_scene_save_memory(vxl_context *context, const vxl_scene *scene, bool keeps_textures,
+                                         void **data, uint64_t *bytes);
 /* Whether the name ends in .vxb or .vxb.gz. */
 VXL_API bool vxl_is_baked_file(const char *path);
 

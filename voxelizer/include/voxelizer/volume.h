@@ -119,6 +119,10 @@ VXL_API bool vxl_voxels_raycast(const vxl_voxels *voxels, const double origin[3]
 VXL_API vxl_status vxl_voxels_coarsen(vxl_context *context, const vxl_voxels *voxels, uint32_t level,
                                       vxl_voxels **coarse);
 
+/* Makes a copy whose ids have these names, by rising id, and no others. */
+VXL_API vxl_status vxl_voxels_rename_ids(vxl_context *context, const vxl_voxels *voxels,
+                                         const vxl_named_id *names, uint64_t count, vxl_voxels **renamed);
+
 /* Applies the operations in order. Their cost follows the volume's surface. The result may be empty. */
 VXL_API vxl_status vxl_voxels_apply(vxl_context *context, const vxl_voxels *voxels,
                                     const vxl_operation *operations, uint64_t count, vxl_voxels **result);

@@ -2,43 +2,28 @@
 #include "formats/replacing.h"
 #include "formats/writing.h"
 #include "import/load.h"
-#include "volume/voxels.h"
 #include "voxelize/grid.h"
 #include "voxelize/job/devices.h"
+#include "voxelize/job/in_memory.h"
 #include "voxelize/job/shape.h"
 #include "voxelize/solid/texel_survey.h"
 
 #include <string.h>
 #include <voxelizer/voxelizer.h>
 
-typedef struct memory_job {
-    vxl_voxel_spec spec;
-    vxl_voxels **voxels;
-} memory_job;
-
-static vxl_status hold_volume(vxl_context *context, vxl_backend *backend, void *argument) {
-    const memory_job *job = argument;
-    vxl_shape shape;
-    vxl_status status = vxl_shape_begin(context, backend, &job->spec, &shape);
-    if (status == VXL_OK)
-        status = vxl_voxels_from_volume(context, shape.volume, job->voxels);
-    vxl_shape_end(&shape);
-    return status;
-}
-
 vxl_status vxl_voxelize(vxl_context *context, const vxl_scene *scene, const vxl_grid *grid,
                         const vxl_shape_options *shape, vxl_voxels **voxels) {
     VXL_REQUIRE_TO_CREATE(context, voxels, scene && grid);
-    memory_job job = {{scene, grid, .may_be_empty = true, .has_ids = vxl_scene_has_ids(scene)}, voxels};
-    VXL_TRY(vxl_shape_options_read(context, shape, &job.spec.shape));
-    VXL_TRY(vxl_scene_require_channels(context, scene, job.spec.shape.channels));
+    vxl_voxel_spec spec = {scene, grid, .may_be_empty = true, .has_ids = vxl_scene_has_ids(scene)};
+    VXL_TRY(vxl_shape_options_read(context, shape, &spec.shape));
+    VXL_TRY(vxl_scene_require_channels(context, scene, spec.shape.channels));
     if (vxl_scene_is_empty(scene)) /* there is nothing to enclose a solid */
-        job.spec.shape.solid = VXL_SOLID_NONE;
+        spec.shape.solid = VXL_SOLID_NONE;
     vxl_turned_scene turned;
-    job.spec.scene = &turned.scene;
+    spec.scene = &turned.scene;
     vxl_status status = vxl_turn_for_grid(context, scene, grid, &turned);
     if (status == VXL_OK)
-        status = vxl_run_on_device(context, &job.spec, hold_volume, &job);
+        status = vxl_voxelize_in_memory(context, &spec, voxels);
     vxl_turned_scene_end(&turned);
     return status;
 }
@@ -162,8 +147,7 @@ static vxl_status voxelize_scene(vxl_context *context, const vxl_job *job, const
         fit_to_output(context, job->output, own);
     VXL_TRY(finish_loading(own));
     const vxl_status status = job->output ? vxl_run_on_device(context, &own->spec, write_file, own)
-                                          : vxl_run_on_device(context, &own->spec, hold_volume,
-                                                              &(memory_job){own->spec, own->voxels});
+                                          : vxl_voxelize_in_memory(context, &own->spec, own->voxels);
     if ((status == VXL_ERROR_EMPTY || status == VXL_ERROR_MEMORY) && job->model)
         vxl_set_message(context, "%s: %s", job->model, context->message);
     return status;

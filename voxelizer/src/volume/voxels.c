@@ -189,3 +189,18 @@ uint32_t vxl_split_node(const vxl_voxels *voxels, vxl_tree_node node, uint32_t l
     }
     return chunk->child_masks[own];
 }
+
+vxl_status vxl_voxels_rename_ids(vxl_context *context, const vxl_voxels *voxels, const vxl_named_id *names,
+                                 uint64_t count, vxl_voxels **renamed) {
+    VXL_REQUIRE_TO_CREATE(context, renamed, voxels);
+    if (count > 0 && !(voxels->description.channels & VXL_WITH_ID))
+        return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "names need the id channel");
+    vxl_id_names own = {0};
+    vxl_held_volume held = vxl_voxels_as_volume(voxels);
+    held.volume.id_names = &own;
+    vxl_status status = vxl_take_named_ids(context, names, count, &own);
+    if (status == VXL_OK)
+        status = vxl_voxels_from_volume(context, &held.volume, renamed);
+    vxl_id_names_free(&own);
+    return status;
+}

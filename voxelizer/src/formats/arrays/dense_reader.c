@@ -5,6 +5,7 @@
 #include "base/arrays.h"
 #include "formats/arrays/slope.h"
 #include "formats/formats.h"
+#include "volume/editing/inside_mark.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -254,6 +255,9 @@ static vxl_status read_all(dense_reader *reader) {
         VXL_TRY(read_slabs(reader));
     }
     VXL_TRY(vxl_source_finish(reader->source));
+    vxl_store *store = &reader->volume->store;
+    if (vxl_lacks_side(&reader->volume->volume, store->voxels) && vxl_float_of_value(*reader->rows) < 0)
+        VXL_TRY(vxl_mark_inside(store));
     if (!reader->is_guess)
         return VXL_OK;
     if (reader->meaning != VXL_CHANNEL_DISTANCE && reader->most <= 1 + VXL_ROUNDING_NOISE &&

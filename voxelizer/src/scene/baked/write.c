@@ -1,4 +1,5 @@
 /* Writing a scene as a baked file, or down a pipe. */
+#include "base/arrays.h"
 #include "base/checksum.h"
 #include "base/file.h"
 #include "scene/baked/baked.h"
@@ -149,11 +150,7 @@ vxl_status vxl_scene_save(vxl_context *context, const vxl_scene *scene, const ch
     return vxl_baked_save(context, scene, path, false, &(uint64_t){0});
 }
 
-vxl_status vxl_scene_save_memory(vxl_context *context, const vxl_scene *scene, void **data, uint64_t *bytes) {
-    VXL_REQUIRE_TO_CREATE(context, data, scene && bytes);
-    *bytes = 0;
-    VXL_TRY(refuse_clouds(context, scene));
-    warn_of_ids(context, scene, ".vxb");
+static vxl_status copy_pieces(vxl_context *context, const vxl_scene *scene, void **data, uint64_t *bytes) {
     vxl_baked_header header;
     piece pieces[PIECE_COUNT];
     list_pieces(scene, VXL_PLAIN_FILE, &header, pieces);
@@ -164,4 +161,37 @@ vxl_status vxl_scene_save_memory(vxl_context *context, const vxl_scene *scene, v
         end = vxl_mempcpy(end, pieces[i].data, pieces[i].bytes);
     *bytes = header.bytes;
     return VXL_OK;
+}
+
+/* `view` shares the scene's arrays, but for its meshes and materials, which the caller frees. */
+static vxl_status view_without_textures(vxl_context *context, const vxl_scene *scene, vxl_scene *view) {
+    *view = *scene;
+    view->textures.count = view->texels.count = 0;
+    memset(&view->meshes, 0, sizeof view->meshes);
+    memset(&view->materials, 0, sizeof view->materials);
+    VXL_TRY(VXL_APPEND(context, view->meshes, scene->meshes.at, scene->meshes.count));
+    VXL_TRY(VXL_APPEND(context, view->materials, scene->materials.at, scene->materials.count));
+    for (size_t i = 0; i < view->meshes.count; i++) {
+        VXL_EACH_MAP_SLOT (slot)
+            *vxl_sampler_in(&view->meshes.at[i].appearance, slot) = VXL_NO_SAMPLER;
+    }
+    for (size_t i = 0; i < view->materials.count; i++)
+        view->materials.at[i].texture = VXL_ABSENT;
+    return VXL_OK;
+}
+
+vxl_status vxl_scene_save_memory(vxl_context *context, const vxl_scene *scene, bool keeps_textures,
+                                 void **data, uint64_t *bytes) {
+    VXL_REQUIRE_TO_CREATE(context, data, scene && bytes);
+    *bytes = 0;
+    VXL_TRY(refuse_clouds(context, scene));
+    warn_of_ids(context, scene, ".vxb");
+    if (keeps_textures)
+        return copy_pieces(context, scene, data, bytes);
+    vxl_scene view;
+    vxl_status status = view_without_textures(context, scene, &view);
+    if (status == VXL_OK)
+        status = copy_pieces(context, &view, data, bytes);
+    VXL_FREE_ALL(view.meshes.at, view.materials.at);
+    return status;
 }

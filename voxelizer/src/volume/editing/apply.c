@@ -119,7 +119,8 @@ static vxl_status drop_spoilt_channels(const vxl_editing *editing, const vxl_ope
 static vxl_status apply_all(const vxl_editing *editing, const vxl_operation *operations, uint64_t count,
                             vxl_volume *input, vxl_operand **operand) {
     vxl_cell_box needed = vxl_box_of_grid(input->size);
-    if (operations->kind == VXL_OPERATION_CROP)
+    if (operations->kind == VXL_OPERATION_CROP &&
+        !(editing->may_be_empty && input->channels & VXL_WITH_DISTANCE))
         VXL_TRY(find_box(editing, operations->box, input->size, &needed));
     VXL_TRY(vxl_load_operand(editing, input, &needed, operand));
     for (const vxl_operation *own = operations; own < operations + count; own++) {
