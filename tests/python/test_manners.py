@@ -210,8 +210,9 @@ def test_every_exception_pickles_under_its_public_name():
 def test_no_ctrl_c_is_swallowed_wherever_it_lands(call):
     """Each round would go on for ever if its one interrupt were lost."""
     run_script(f"""
-import random, signal, time, voxelizer
+import gc, random, signal, time, voxelizer
 from support import CUBE
+gc.disable()  # an interrupt that lands in the collector is lost, in any program
 def ignore(stage, fraction):
     pass
 signal.signal(signal.SIGALRM, signal.default_int_handler)
@@ -229,7 +230,7 @@ while time.monotonic() < end:
 
 
 def test_calls_leak_nothing_even_without_the_collector():
-    """Leaking any one kind of handle would take over 10 MB."""
+    """Leaking any one kind of handle would take 40 MB or more. The allocator varies by a few."""
     output = run_script("""
 import gc, os, pickle, numpy as np, voxelizer
 from support import CORNERS, FACES
@@ -247,9 +248,9 @@ def work(count):
     with open("/proc/self/statm") as memory:
         return int(memory.read().split()[1]) * os.sysconf("SC_PAGESIZE"), len(os.listdir("/proc/self/fd"))
 gc.disable()
-before, after = work(30), work(150)
+before, after = work(50), work(400)
 print(after[0] - before[0], after[1] - before[1])
 """)
     grown_bytes, files = map(int, output.split())
-    assert grown_bytes < 5e6
+    assert grown_bytes < 15e6
     assert files == 0

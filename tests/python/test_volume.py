@@ -98,6 +98,8 @@ def test_a_grid_that_lies_wholly_inside_keeps_its_sign():
     ]
     for volume in (deep, *again):
         assert np.allclose(volume.dense("distance"), -0.075)
+    vast = voxelize(CUBE, 60001, bounds=[[0.4] * 3, [0.6] * 3], channels="distance", rotate=(0, 10, 0))
+    assert vast["distance"].tolist() == pytest.approx([-3 * vast.voxel_size])
     assert ((deep - deep).dense("distance") > 0).all()
 
 

@@ -20,20 +20,26 @@ static vxl_status hold_volume(vxl_context *context, vxl_backend *backend, void *
     return status;
 }
 
-/* Runs the job again as for a dense array, without its warnings. No cell is near the surface, so the result
- * is a few large leaves. */
+/* Runs the job again for the first cell alone, as for a dense array, and without its warnings. */
 static vxl_status is_grid_inside(vxl_context *context, vxl_voxel_spec spec, bool *is_inside) {
+    vxl_grid cell;
+    VXL_TRY(vxl_struct_read(context, "vxl_grid", spec.grid, &cell, sizeof cell));
+    for (int axis = 0; axis < 3; axis++) {
+        cell.size[axis] = 1;
+        cell.margin[axis] = 0;
+    }
+    spec.grid = &cell;
     spec.is_dense = spec.is_colourless = true;
     spec.has_ids = false;
     spec.shape.band = vxl_band_of(&spec.shape);
     spec.shape.channels = VXL_WITH_DISTANCE;
-    vxl_voxels *all = NULL;
+    vxl_voxels *probe = NULL;
     const vxl_log_fn log = context->log;
     context->log = NULL;
-    const vxl_status status = vxl_run_on_device(context, &spec, hold_volume, &(memory_job){&spec, &all});
+    const vxl_status status = vxl_run_on_device(context, &spec, hold_volume, &(memory_job){&spec, &probe});
     context->log = log;
-    *is_inside = vxl_float_of_value(vxl_voxels_cell(all, VXL_CHANNEL_DISTANCE, 0, 0, 0)) < 0;
-    vxl_voxels_destroy(all);
+    *is_inside = vxl_float_of_value(vxl_voxels_cell(probe, VXL_CHANNEL_DISTANCE, 0, 0, 0)) < 0;
+    vxl_voxels_destroy(probe);
     return status;
 }
 
