@@ -15,6 +15,7 @@ from ._native import Handle, library
 from ._session import Session
 
 _GREY = 200
+_NARROW_BAND = 1.02  # in cells; such a band may hold no cell of the inside, which would then pass for outside
 _PROPERTIES = ("origin", "voxel_size", "metres_per_unit", "id_names", "band")
 Arrays = dict[Channel, Array]
 
@@ -146,14 +147,23 @@ def _occupancy_of(array: Array, arrays: Arrays) -> Array:
     return filled
 
 
+def _cells_within(distance: Array, band: float, voxel_size: float) -> Array:
+    """The voxels of a dense distance, by the rules of the library's reader of dense files."""
+    far = band * voxel_size
+    if far == np.inf or band <= _NARROW_BAND:
+        return np.ones(distance.shape, bool)
+    within = np.asarray(~(np.abs(distance) >= np.float32(far)))
+    if within.size and not within.any():  # one voxel says that all is inside
+        within.flat[0] = distance.flat[0] < 0
+    return within
+
+
 def create_dense(array: object, arrays: Arrays, keywords: Mapping[str, Any]) -> Handle:
     distance = arrays.get(CHANNEL_BY_NAME["distance"])
     if array is None and distance is not None:
-        # As in a dense file, a value of the band's whole width stands for a cell beyond it.
-        far = _positive(keywords, "band", np.inf) * _positive(keywords, "voxel_size", np.inf)
-        array = np.ones(distance.shape, bool) if far == np.inf else ~(np.abs(distance) >= np.float32(far))
-        if array.size and not array.any():  # as in the library, one voxel says that all is inside
-            array.flat[0] = distance.flat[0] < 0
+        array = _cells_within(
+            distance, _positive(keywords, "band", np.inf), _positive(keywords, "voxel_size", np.inf)
+        )
     elif array is None:
         masks = [
             arrays[CHANNEL_BY_NAME[name]] != 0

@@ -103,6 +103,14 @@ def test_a_grid_that_lies_wholly_inside_keeps_its_sign():
     assert ((deep - deep).dense("distance") > 0).all()
 
 
+@pytest.mark.parametrize("band", [0.5, 1, 1.5, 2])
+@pytest.mark.parametrize("half_side", [4, 4.5])
+def test_a_dense_distance_keeps_its_signs_in_any_band(band, half_side):
+    distances = np.abs(np.indices((15, 15, 15)) - 7).max(axis=0) - float(half_side)
+    volume = Volume.from_dense(distance=distances, band=band, voxel_size=1)
+    assert np.array_equal(volume.dense("distance") < 0, distances < 0)
+
+
 def test_points_on_a_voxels_faces_lie_in_it():
     vertices, faces = box([0.1, 0.2, 0.3], [0.7, 0.8, 0.9])
     points = np.random.default_rng(4).random((2000, 3))
