@@ -8,7 +8,7 @@ import numpy as np
 
 from . import _structs as c
 from ._arrays import Array, Strided, as_indices, as_numbers, as_rows
-from ._channels import CHANNEL_BY_NAME, CHANNELS, COLOUR, Channel
+from ._channels import CHANNEL_BY_NAME, CHANNELS, Channel, pack_alpha
 from ._errors import ArgumentError, LimitError
 from ._model import named_ids
 from ._native import Handle, library
@@ -108,7 +108,7 @@ def create_sparse(coords: object, size: object, arrays: Arrays, keywords: Mappin
     }
     if "alpha" in packed:
         colours = packed.get("color", np.uint32(_GREY * 0x010101)) & np.uint32(0xFFFFFF)
-        packed["color"] = colours | np.maximum(packed.pop("alpha") // 2, 1).astype(np.uint32) << 24
+        packed["color"] = colours | pack_alpha(packed.pop("alpha")).astype(np.uint32) << 24
     strided = Strided()
     channels = (c.Array * (CHANNELS[-1].number + 1))()
     for name, values in packed.items():
@@ -130,7 +130,7 @@ def create_sparse(coords: object, size: object, arrays: Arrays, keywords: Mappin
 def _occupancy_of(array: Array, arrays: Arrays) -> Array:
     """Adds to `arrays` what the array holds beyond occupancy."""
     if array.ndim == 4 and array.shape[3] in (3, 4):
-        arrays.setdefault(CHANNELS[COLOUR], array)
+        arrays.setdefault(CHANNEL_BY_NAME["color"], array)
         return np.asarray(array[..., 3] != 0 if array.shape[3] == 4 else array.any(axis=3))
     if array.ndim != 3:
         raise ArgumentError(

@@ -37,11 +37,16 @@ def _unpack_byte(words: Array, out: Array) -> None:
     out[...] = words
 
 
+def pack_alpha(alpha: Array) -> Array:
+    """From bytes to a colour's top byte, which is from 1 to 127."""
+    return np.asarray(np.maximum(alpha // 2, 1))
+
+
 def _pack_rgb(values: Array, name: str) -> Array:
     parts = as_bytes(values, name)
     words = np.zeros(len(parts), np.uint32)
     for part in range(parts.shape[1]):
-        _bytes_of(words)[:, part] = parts[:, part] if part < 3 else np.maximum(parts[:, part] // 2, 1)
+        _bytes_of(words)[:, part] = parts[:, part] if part < 3 else pack_alpha(parts[:, part])
     return words
 
 

@@ -116,8 +116,12 @@ class Settings:
                 raise ArgumentError(f"{option.keyword} must be {option.wanted()}, not {value!r}")
         library.vxl_py_finish_settings(self.address)
 
+    def channel_names(self) -> str:
+        """The channels that were asked for, with commas between them."""
+        return ",".join(self.values.get("channels", ())).lower()
+
     def asks_for(self, channel: str) -> bool:
-        return channel in ",".join(self.values.get("channels", ())).lower()
+        return channel in self.channel_names()
 
     def _store(self, option: Option, number: float = 0, pointer: object = None) -> bool:
         self._pointed_to.append(pointer)

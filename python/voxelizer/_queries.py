@@ -132,6 +132,8 @@ def cells_of(points: Array, size: tuple[int, int, int], is_voxel: Callable[[Arra
     cells = np.floor(rows).astype(np.int64)
     is_near = np.abs(rows - np.rint(rows)) <= _ON_BOUNDARY
     unsure = np.flatnonzero(is_near[:, 0] | is_near[:, 1] | is_near[:, 2])
+    if not len(unsure):
+        return cells.reshape(points.shape)
     near, best = rows[unsure], cells[unsure]
 
     def rank(tried: Array) -> Array:

@@ -14,57 +14,48 @@ from ._session import Session
 _CELLS_AT_ONCE = 1 << 22  # bounds the words that wait to be unpacked, and the wait for Ctrl-C
 
 
-def _fill(out: Array, channel: Channel, read: Callable[[int], None]) -> None:
-    """`read` writes the words to an address."""
-    words = out if channel.unpack is None else np.empty(out.shape[: out.ndim - len(channel.shape)], np.uint32)
-    read(address_of(words))
-    if channel.unpack:
-        channel.unpack(words, out)
+def _read_in_parts(
+    values: Array,
+    step: int,
+    channel: Channel | None,
+    function: Callable[..., int],
+    voxels: Handle,
+    range_of: Callable[[int, Array], tuple[object, ...]],
+) -> Array:
+    """Fills `step` rows at a time. `range_of` gives the function's arguments for a first row and its part."""
+    with Session() as session:
+        for first in range(0, len(values), step):
+            part = words = values[first : first + step]
+            if channel and channel.unpack:
+                words = np.empty(part.shape[: part.ndim - len(channel.shape)], np.uint32)
+            outputs = (None, address_of(words)) if channel else (address_of(part), None)
+            session.call(
+                function, voxels, channel.number if channel else COLOUR, *range_of(first, part), *outputs
+            )
+            if channel and channel.unpack:
+                channel.unpack(words, part)
+    return values
 
 
 def read_sparse(voxels: Handle, count: int, channel: Channel | None) -> Array:
     """Without a channel, it gives the coordinates."""
     values = np.empty((count, *channel.shape), channel.dtype) if channel else np.empty((count, 3), np.int32)
-    with Session() as session:
 
-        def read(first: int, out: Array) -> None:
-            function = library.vxl_voxels_read_sparse
-            if channel:
-                _fill(
-                    out,
-                    channel,
-                    lambda words: session.call(
-                        function, voxels, channel.number, first, len(out), None, words
-                    ),
-                )
-            else:
-                session.call(function, voxels, COLOUR, first, len(out), address_of(out), None)
+    def range_of(first: int, part: Array) -> tuple[object, ...]:
+        return first, len(part)
 
-        for first in range(0, count, _CELLS_AT_ONCE):
-            read(first, values[first : first + _CELLS_AT_ONCE])
-    return values
+    return _read_in_parts(values, _CELLS_AT_ONCE, channel, library.vxl_voxels_read_sparse, voxels, range_of)
 
 
 def read_dense(voxels: Handle, size: tuple[int, int, int], channel: Channel | None) -> Array:
     """Without a channel, it gives occupancy."""
     values = np.empty(size + channel.shape, channel.dtype) if channel else np.empty(size, bool)
     planes = 2 ** int(np.log2(max(_CELLS_AT_ONCE / (size[1] * size[2]), 1)))  # so that few nodes are cut
-    with Session() as session:
 
-        def read(first: int, out: Array) -> None:
-            function, box = library.vxl_voxels_read_dense, (c_uint32 * 6)(first, 0, 0, *out.shape[:3])
-            if channel:
-                _fill(
-                    out,
-                    channel,
-                    lambda words: session.call(function, voxels, channel.number, box, None, words),
-                )
-            else:
-                session.call(function, voxels, COLOUR, box, address_of(out), None)
+    def box_of(first: int, part: Array) -> tuple[object, ...]:
+        return ((c_uint32 * 6)(first, 0, 0, *part.shape[:3]),)
 
-        for first in range(0, size[0], planes):
-            read(first, values[first : first + planes])
-    return values
+    return _read_in_parts(values, planes, channel, library.vxl_voxels_read_dense, voxels, box_of)
 
 
 class _Saved:

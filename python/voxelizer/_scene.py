@@ -187,7 +187,7 @@ class Scene:
         """Bakes the scene as a .vxb or .vxb.gz file, which loads at once. It holds no ids and no points."""
         if self._state["options"].get("up", "y").lower() != "y":
             raise ArgumentError(
-                "a baked scene cannot keep up; load the scene without it, and give it to voxelize()"
+                'a baked scene cannot keep up="z"; load the scene without it, and give it to voxelize()'
             )
         with Session(progress=progress) as session:
             session.call(library.vxl_scene_save, self._scene, encode_path(path))

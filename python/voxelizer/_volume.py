@@ -15,7 +15,7 @@ import numpy as np
 from . import _cells, _picture, _queries, _reading
 from . import _structs as c
 from ._arrays import Array, read_only
-from ._channels import CHANNEL_BY_NAME, CHANNELS, DISTANCE, find_channel
+from ._channels import CHANNEL_BY_NAME, CHANNELS, DISTANCE, Channel, find_channel
 from ._errors import ArgumentError
 from ._model import named_ids
 from ._native import Handle, library
@@ -195,6 +195,9 @@ class Volume:
 
     __iter__ = None  # Python would otherwise try volume[0]
 
+    def _find_unless_occupancy(self, channel: str | None) -> Channel | None:
+        return None if channel in (None, "occupancy") else find_channel(channel, self.channels)
+
     @overload
     def dense(self, channel: None = None) -> NDArray[np.bool_]: ...
     @overload
@@ -205,7 +208,7 @@ class Volume:
         An empty cell is 0, except in "distance". That has every cell's true distance if the volume comes
         straight from `voxelize` without `band`, and is otherwise clamped to the band.
         """
-        found = None if channel in (None, "occupancy") else find_channel(channel, self.channels)
+        found = self._find_unless_occupancy(channel)
         if found and found.number == DISTANCE and len(self) < math.prod(self.size):
             if self._field is None:
                 return _reading.read_distances(self._voxels, self.size)
@@ -239,7 +242,7 @@ class Volume:
         `coords` has any shape that ends in 3. A cell that is empty or outside the grid has 0, or in
         "distance" NaN.
         """
-        found = None if channel in (None, "occupancy") else find_channel(channel, self.channels)
+        found = self._find_unless_occupancy(channel)
         with Session(EDIT.read(options)) as session:
             return _queries.look_up(session, self._voxels, coords, found)
 
@@ -361,7 +364,7 @@ class Volume:
         """A dense array of distances gets the whole field, which lacks the other channels."""
         if "distance" not in self or not name.lower().endswith(_DENSE_FORMATS):
             return self._voxels
-        asked = ",".join(settings.values.get("channels", ())).lower()
+        asked = settings.channel_names()
         if not asked and "coverage" in self:
             raise ArgumentError(
                 'the format holds one channel; choose channels="distance" or channels="coverage"'

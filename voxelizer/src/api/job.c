@@ -32,9 +32,9 @@ typedef struct whole_job {
     vxl_voxel_spec spec;
     vxl_grid_options grid_options;
     vxl_grid grid;
-    vxl_voxels **voxels; /* gets the result if the job has no output, for which the next two are */
-    vxl_destination destination;
-    vxl_output scratch; /* never opened: it says where scratch files go */
+    vxl_voxels **voxels;         /* gets the result of a job without an output */
+    vxl_destination destination; /* only for a job with an output, as is the next */
+    vxl_output scratch;          /* never opened: it says where scratch files go */
     vxl_report report;
     vxl_loading *unfinished; /* if the model's textures wait for the grid */
 } whole_job;

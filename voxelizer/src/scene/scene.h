@@ -40,7 +40,7 @@ struct vxl_scene {
     VXL_LIST(uint32_t) instance_ids; /* for the id channel; instances past its end have none */
     const vxl_id_names *id_names;    /* may be NULL; not owned */
     vxl_id_names *own_id_names;      /* what that points to, if the scene has names of its own */
-    bool has_automatic_ids;          /* they come from a vxl_ids, so their order is nobody's choice */
+    bool has_automatic_ids;          /* from a vxl_ids or VXL_SCENE_PART_IDS: their order means nothing */
     vxl_clouds clouds;               /* the totals' bounds include them */
     vxl_totals totals;
     vxl_origin origin;
